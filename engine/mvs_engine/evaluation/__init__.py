@@ -1,0 +1,1 @@
+"""Measuring models: cross-entropy on held-out pieces."""

@@ -1,0 +1,76 @@
+"""Finding the melody, and any voices under it, on the staves of a file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import fmean
+
+from mvs_engine.music import Note, Voice
+
+Staff = list[list[Note]]
+"""The notes of each layer of a staff, first layer first. Notes of a layer that start together are a chord."""
+
+# The voices that so many lines stand for.
+SEATING = {1: (0,), 2: (0, 3), 3: (0, 1, 3), 4: (0, 1, 2, 3)}
+
+
+def find_voices(staves: list[Staff]) -> tuple[tuple[Voice, ...], list[str]]:
+    """Soprano, alto, tenor and bass, with notices. The melody is the top of the first layer of the top staff."""
+    used = [[sorted(layer) for layer in staff if layer] for staff in staves if any(staff)]
+    if not used:
+        return ((),) * 4, []
+    lines = [line for index, staff in enumerate(used) for line in _split(staff, top=index == 0)]
+    notices = []
+    melody = _line([(0, note) for note in used[0][0]], 0, 1)
+    if len(melody) < len(used[0][0]) and len(lines) != 4:
+        notices.append("The melody has chords in it; their top notes are taken.")
+    if len(lines) > 4:
+        notices.append("There are more than four voices; only the melody and the bass are kept.")
+        lines = [lines[0], lines[-1]]
+    seating = SEATING[len(lines)] if len(used) > 1 or len(lines) > 2 else (0, 1)
+    found = dict(zip(seating, [melody, *lines[1:]], strict=False))
+    return tuple(found.get(voice, ()) for voice in range(4)), notices
+
+
+def _split(staff: Staff, top: bool) -> list[Voice]:
+    if not top:
+        staff = sorted(staff, key=lambda layer: -fmean(note.pitch.midi for note in layer))
+    chords = sum(a.onset == b.onset for layer in staff for a, b in pairwise(layer))
+    if chords * 8 <= sum(map(len, staff)) and len(staff) <= 2:
+        # A layer to a voice: its gaps are real, and a stray chord is a voice dividing.
+        ranks = [0] * (len(staff) - 1) + [int(not top)]
+        return [_line([(0, note) for note in layer], rank, 2) for rank, layer in zip(ranks, staff, strict=True)]
+    notes = sorted(
+        ((0 if not top else number, note) for number, layer in enumerate(staff) for note in layer),
+        key=lambda entry: entry[1].onset,
+    )
+    depths = Counter(len(chord) for _, chord in _chords(notes))
+    depth = max(d for d in range(1, 6) if 4 * sum(n for size, n in depths.items() if size >= d) >= depths.total())
+    return [_line(notes, rank, depth) for rank in range(depth)]
+
+
+def _chords(notes: list[tuple[int, Note]]) -> Iterator[tuple[int, list[Note]]]:
+    """At each onset, all that sounds: by layer, then from the top down."""
+    held: list[tuple[int, Note]] = []
+    for onset, struck in groupby(notes, key=lambda entry: entry[1].onset):
+        held = [entry for entry in held[:16] if entry[1].end > onset] + list(struck)
+        held.sort(key=lambda entry: (entry[0], -entry[1].pitch.midi))
+        yield onset, [note for _, note in held]
+
+
+def _line(notes: list[tuple[int, Note]], rank: int, depth: int) -> Voice:
+    """The line at `rank` from the top, of `depth` lines. Where a chord has too few notes, voices share one."""
+    line: list[Note] = []
+    for onset, chord in _chords(notes):
+        struck = [note for note in chord if note.onset == onset]
+        note = struck[0] if depth == 1 else chord[-1 if rank == depth - 1 else min(rank, len(chord) - 1)]
+        if note.onset < onset:
+            continue
+        if line and line[-1].end > onset:
+            line[-1] = line[-1]._replace(duration=onset - line[-1].onset)
+        if rank == 0 and len(struck) > 1:
+            # A chord's words and fermata are written on whichever of its notes came first.
+            words = note.words or next((other.words for other in struck if other.words), ())
+            note = note._replace(fermata=any(other.fermata for other in struck), words=words)
+        line.append(note)
+    return tuple(line)

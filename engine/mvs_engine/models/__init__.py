@@ -1,0 +1,1 @@
+"""Multiple-viewpoint models: their files, domains, counts and predictions."""

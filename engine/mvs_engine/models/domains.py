@@ -1,0 +1,120 @@
+"""What a stage may choose from (Whorley 2013, chapter 4)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mvs_engine.corpus.slices import Slices, pack, unpack, voice_pitch
+from mvs_engine.jit import Floats, Ints, inner
+from mvs_engine.models.spec import Stage
+from mvs_engine.music import VOICES
+from mvs_engine.viewpoints.chords import (
+    CONT,
+    DURATION,
+    ONSET,
+    PITCH,
+    PREVIOUS,
+    ROOM,
+    complete,
+    pitch_bits,
+    voice_bits,
+)
+
+MELODY_RANGE = (55, 86)
+"""A given melody from G3 to D6 always has chords, however high or low the corpus's sopranos go."""
+
+
+class Domain(NamedTuple):
+    chords: Ints
+    """Sorted by their given voices."""
+    givens: Ints
+    durations: Ints
+    given_pitches: int
+    predicted_voices: int
+    all_voices: int
+
+
+def find_tessitura(slices: Slices) -> Floats:
+    """For each voice, one standard deviation either side of the mean of its notes."""
+    bands = np.zeros((4, 2))
+    for voice in range(4):
+        pitches = voice_pitch(slices["pitch"][~slices["cont"] & 1 << voice > 0], voice)
+        if len(sung := pitches[pitches > 0]):
+            bands[voice] = sung.mean() - sung.std(), sung.mean() + sung.std()
+    return bands
+
+
+def find_chords(slices: Slices, melodic: bool, kind: str) -> Ints:
+    """The chords seen or, for an augmented domain, all their transpositions that stay within the voices' spans.
+
+    With a melody given, a note that no such chord can carry takes transposed chords in either kind.
+    """
+    voices = "S" if melodic else VOICES
+    seen = np.unique(slices["pitch"][complete(slices, voices)] & pitch_bits(voices))
+    if melodic:
+        return seen if kind == "seen" else np.arange(seen[0], seen[-1] + 1, dtype=np.int32)
+    sung = np.ma.masked_equal(unpack(slices["pitch"]), 0)
+    low, high = sung.min(axis=0).filled(), sung.max(axis=0).filled()
+    pitches = unpack(seen)
+    shapes = unpack(np.unique(pack((pitches - pitches[:, :1] + 64).clip(0, 127)))) - 64
+    chords = [seen]
+    for soprano in range(min(low[0], MELODY_RANGE[0]), max(high[0], MELODY_RANGE[1]) + 1):
+        if kind == "augmented" or soprano not in pitches[:, 0]:
+            moved = shapes + soprano
+            strain = np.maximum(np.maximum(low - moved, moved - high)[:, 1:], 0).sum(axis=1)
+            chords.append(pack(moved[strain == strain.min()].clip(1, 127)))
+    return np.unique(np.concatenate(chords))
+
+
+def stage_domain(stage: Stage, chords: Ints, durations: Ints) -> Domain:
+    own = np.unique(chords & pitch_bits(stage.voices)).astype(np.int64)
+    own = own[np.argsort(own & pitch_bits(stage.given), kind="stable")]
+    given = pitch_bits(stage.given)
+    lengths = np.unique(durations).astype(np.int64)
+    return Domain(own, own & given, lengths, given, voice_bits(stage.predicted), voice_bits(stage.voices))
+
+
+@inner
+def list_durations(domain: Domain, now: Ints, durations: Ints) -> int:
+    """No chord outlasts the given voices' notes, and one that fills them is always possible."""
+    count = 0
+    for duration in domain.durations:
+        if duration < now[ROOM] or not now[ROOM]:
+            durations[count] = duration
+            count += 1
+    durations[count] = now[ROOM]
+    return count + (now[ROOM] > 0)
+
+
+@inner
+def list_options(
+    domain: Domain, rows: Ints, now: Ints, attribute: int, holds: Ints, conts: Ints, pitches: Ints
+) -> tuple[int, int]:
+    """Fill `conts` and `pitches` with every pair still possible, and `holds` with the distinct conts.
+
+    Returns how many holds there are, and how many pairs.
+    """
+    given, low, high = now[PITCH] & domain.given_pitches, 0, len(domain.givens)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if domain.givens[middle] < given else (low, middle)
+    while high < len(domain.givens) and domain.givens[high] == given:
+        high += 1
+    before, chords = rows[max(now[PREVIOUS], 0)], domain.chords[low:high]
+    joined = now[PREVIOUS] >= 0 and before[ONSET] + before[DURATION] == now[ONSET]
+    free = domain.predicted_voices if joined and attribute != PITCH else 0
+    settled = now[CONT] & ~domain.predicted_voices if attribute != PITCH else now[CONT] + 0
+    hold_count = count = 0
+    for cont in range(domain.all_voices):
+        if cont & ~free != settled:
+            continue
+        held, start = 0, count
+        for voice in range(4):
+            held |= (cont >> voice & 1) * 127 << 8 * voice
+        for chord in chords:
+            conts[count], pitches[count] = cont, chord
+            count += (chord ^ before[PITCH]) & held == 0
+        if count > start:
+            holds[hold_count] = cont
+            hold_count += 1
+    return hold_count, count

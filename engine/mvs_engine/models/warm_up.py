@@ -1,0 +1,25 @@
+"""Loading, or on first use compiling, the kernels before they are needed."""
+
+from functools import cache
+
+import numpy as np
+
+from mvs_engine.corpus import Corpus, Piece
+from mvs_engine.corpus.slices import PULSE, SLICE
+from mvs_engine.models.counts import Counts
+from mvs_engine.models.files import parse_model
+from mvs_engine.models.run import start_runs
+from mvs_engine.viewpoints.chords import PITCH
+
+
+@cache
+def warm_up() -> None:
+    """Train on a made-up scale, long enough to make the trie grow, and predict one note of it."""
+    slices = np.zeros(Counts.FIRST_SYMBOLS + 1, SLICE)
+    slices["duration"] = 1 + np.arange(len(slices))
+    slices["onset"], slices["pitch"] = np.cumsum(slices["duration"]), 60 + np.arange(len(slices)) % 12
+    slices["bar_length"], slices["pulses"] = PULSE, 1
+    corpus = Corpus("", (Piece("", "", "", "", len(slices)),), slices)
+    model = parse_model({"stages": [{"predicted": "S", "Pitch": {"viewpoints": ["(Pitch*Duration)S"]}}]}, "")
+    (run,) = start_runs(model, corpus, (0,), (), np.empty(0, np.int32))
+    run.predict(PITCH, run.trained.rows[:1].copy())

@@ -1,0 +1,76 @@
+"""A tune, with up to three voices beneath it."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from mvs_engine.music.metre import Bar
+from mvs_engine.music.pitch import Key, Pitch
+
+VOICES = "SATB"
+VOICE_NAMES = ("soprano", "alto", "tenor", "bass")
+
+
+class Note(NamedTuple):
+    """A sounding note: tied notes are one, and rests are the gaps between notes."""
+
+    onset: int
+    duration: int
+    pitch: Pitch
+    fermata: bool = False
+    words: tuple[str, ...] = ()
+    """A syllable for each verse. A hyphen at the end joins it to the next."""
+
+    @property
+    def end(self) -> int:
+        return self.onset + self.duration
+
+
+Voice = tuple[Note, ...]
+
+
+def sounding(voice: Voice, time: int) -> Note | None:
+    index = bisect_right(voice, time, key=lambda note: note.onset) - 1
+    return voice[index] if index >= 0 and time < voice[index].end else None
+
+
+@dataclass(frozen=True)
+class Score:
+    title: str
+    voices: tuple[Voice, ...]
+    """Soprano, alto, tenor and bass. All but the soprano, which is the melody, may be empty."""
+    bars: tuple[Bar, ...]
+    keys: tuple[tuple[int, Key], ...]
+    """Each key with the time at which it starts."""
+    phrase_ends: tuple[int, ...]
+    """Indices of the melody notes that end phrases, the last note among them."""
+    notices: tuple[str, ...] = ()
+    """What was guessed or left out on the way here."""
+
+    @property
+    def melody(self) -> Voice:
+        return self.voices[0]
+
+    @property
+    def key(self) -> Key:
+        return self.keys[0][1]
+
+    def key_at(self, time: int) -> Key:
+        return self.keys[max(bisect_right(self.keys, time, key=lambda change: change[0]) - 1, 0)][1]
+
+    def bar_at(self, time: int) -> Bar:
+        return self.bars[max(bisect_right(self.bars, time, key=lambda bar: bar.start) - 1, 0)]
+
+    def place(self, time: int) -> tuple[int, float]:
+        """The bar number, and the beat counted from 1."""
+        bar = self.bar_at(time)
+        return bar.number, round(1 + (time - bar.downbeat) / bar.beat, 3)
+
+    def where(self, time: int) -> str:
+        return "bar {}, beat {:g}".format(*self.place(time))
+
+    def melody_alone(self) -> "Score":
+        return replace(self, voices=(self.melody, (), (), ()))
+
+    def noting(self, *notices: str) -> "Score":
+        return replace(self, notices=(*self.notices, *notices))

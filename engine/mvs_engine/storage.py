@@ -1,0 +1,36 @@
+"""Where caches live, and how files are written."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+ENGINE = Path(__file__).parent
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("MVS_CACHE") or platformdirs.user_cache_dir("mvs-studio", appauthor=False))
+
+
+def fingerprint(parts: Iterable[bytes]) -> str:
+    return hashlib.blake2b(b"\0".join(parts), digest_size=8).hexdigest()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the earlier one whole."""
+    path = path.resolve()
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

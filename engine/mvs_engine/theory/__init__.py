@@ -1,0 +1,1 @@
+"""Music theory: keys, phrases, chord labels and the rules of part-writing."""

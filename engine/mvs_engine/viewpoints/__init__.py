@@ -1,0 +1,1 @@
+"""Viewpoints: the ways of looking at a chord in its context."""

@@ -1,0 +1,101 @@
+"""Chords as the kernels hold them: a row of integers each, pointing back to the row before.
+
+A corpus is chains of such rows, and a search is a tree of them, so to copy a line of thought is to
+keep its row number.
+"""
+
+import numpy as np
+
+from mvs_engine.corpus.slices import Slices, unpack
+from mvs_engine.jit import Flags, Ints, kernel
+from mvs_engine.music import VOICES
+from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
+
+# The attributes come first, in the order in which they are predicted.
+DURATION, CONT, PITCH, ONSET, COUNT, TONIC = range(6)
+ROOM = 6  # time until a given voice next moves, or 0 where none is given
+# Earlier rows, or -1.
+PREVIOUS, BAR_FIRST, PHRASE_FIRST, PIECE_FIRST, THREAD_LAST = range(7, 12)
+_SETTINGS = {name: primitive.setting for name, primitive in PRIMITIVES.items() if primitive.setting}
+# Kernels know these columns by number, so they come first whatever the table of primitives holds.
+_KNOWN = (*THREADS, "PositionInBar", "Mode")
+THREAD_COUNT = len(THREADS)
+THREAD_TEST = THREAD_LAST + THREAD_COUNT
+SETTING = {name: THREAD_TEST + index for index, name in enumerate(dict.fromkeys([*_KNOWN, *_SETTINGS]))}
+POSITION, MINOR, OPENS_PHRASE = SETTING["PositionInBar"], SETTING["Mode"], SETTING["FirstInPhrase"]
+LAST_DOWNBEAT = SETTING["FirstInBar"] - THREAD_COUNT
+WIDTH = THREAD_TEST + len(SETTING)
+
+
+def voice_bits(voices: str) -> int:
+    """The voices' bits in a Cont value."""
+    return sum(1 << VOICES.index(voice) for voice in voices)
+
+
+def pitch_bits(voices: str) -> int:
+    """The voices' bits in a Pitch value."""
+    return sum(127 << 8 * VOICES.index(voice) for voice in voices)
+
+
+def as_rows(slices: Slices) -> Ints:
+    """A row for each slice, not yet joined to any other."""
+    rows = np.zeros((len(slices), WIDTH), np.int32)
+    for column, name in enumerate(("duration", "cont", "pitch", "onset")):
+        rows[:, column] = slices[name]
+    rows[:, TONIC], rows[:, PREVIOUS] = slices["tonic"], -1
+    for name, setting in _SETTINGS.items():
+        rows[:, SETTING[name]] = setting(slices)
+    return rows
+
+
+def complete(slices: Slices, voices: str) -> Flags:
+    """Which slices have all the voices sounding."""
+    return np.asarray(unpack(slices["pitch"])[:, [VOICES.index(voice) for voice in voices]].all(axis=1))
+
+
+def expand(slices: Slices, owners: Ints, given: str, voices: str) -> tuple[Ints, Ints]:
+    """Pieces cut at the onsets of a stage's own voices: its chords, and the slice at which each starts.
+
+    For harmony, a moment at which any voice rests is a rest for all, and every voice starts afresh
+    after it. Holding the silent voice's note would teach chords that nobody wrote.
+    """
+    origins = np.flatnonzero(complete(slices, "S" if voices == "S" else VOICES))
+    if not len(origins):
+        return as_rows(slices[:0]), origins
+    slices, opens = slices[origins], np.diff(owners[origins], prepend=-1) != 0
+    ends = slices["onset"] + slices["duration"]
+    cont = np.where(opens | (slices["onset"] != np.roll(ends, 1)), 0, slices["cont"])
+    starts = np.flatnonzero(~cont & voice_bits(voices))
+    rows = as_rows(slices[starts])
+    rows[:, CONT] = cont[starts] & voice_bits(voices)
+    rows[:, PITCH] &= pitch_bits(voices)
+    rows[:, DURATION] = np.add.reduceat(slices["duration"], starts)
+    if given:
+        moves = np.r_[np.flatnonzero(~cont & voice_bits(given)), len(slices)]
+        rows[:, ROOM] = ends[moves[np.searchsorted(moves, starts, "right")] - 1] - rows[:, ONSET]
+    rows[:, PREVIOUS] = np.where(opens[starts], -1, np.arange(len(rows)) - 1)
+    link(rows, rows)
+    return rows, origins[starts]
+
+
+@kernel
+def link(rows: Ints, chords: Ints) -> None:
+    """Fill in what each of `chords` needs to know of the past, from the one of `rows` that it follows."""
+    for index in range(len(chords)):
+        now = chords[index]
+        last = now[PREVIOUS]
+        for column in range(BAR_FIRST, THREAD_TEST):
+            now[column] = -1
+        now[COUNT] = 1
+        if last < 0:
+            continue
+        before, barline = rows[last], now[ONSET] - now[POSITION]
+        for column in range(THREAD_LAST, THREAD_TEST):
+            now[column] = last if before[column + THREAD_COUNT] else before[column]
+        if before[ONSET] >= barline:
+            now[COUNT] += before[COUNT]
+        if now[LAST_DOWNBEAT] >= 0 and rows[now[LAST_DOWNBEAT], ONSET] == barline:
+            now[BAR_FIRST] = now[LAST_DOWNBEAT]
+        if not now[OPENS_PHRASE]:
+            now[PHRASE_FIRST] = now[OPENS_PHRASE - THREAD_COUNT]
+        now[PIECE_FIRST] = last if before[PIECE_FIRST] < 0 else before[PIECE_FIRST]

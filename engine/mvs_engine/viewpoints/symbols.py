@@ -1,0 +1,138 @@
+"""Viewpoint symbols as 64-bit numbers.
+
+Each term adds its value times a random odd number of its own, wrapping round. So a symbol is its
+own hash, any number of terms fit, and what the candidates for a chord have in common is summed
+once. Two symbols coincide by chance about once in 2**60 pairs.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mvs_engine.jit import Floats, Ints, inner
+from mvs_engine.music import VOICES
+from mvs_engine.viewpoints import chords
+from mvs_engine.viewpoints.chords import CONT, DURATION, MINOR, PITCH, TONIC
+from mvs_engine.viewpoints.notation import Term, Viewpoint
+from mvs_engine.viewpoints.primitives import PRIMITIVES
+
+SOURCE, VOICE, ORIGIN, TEST, PREDICTED, SALT = range(6)
+NONE = -1
+KNOWN = PITCH + 1
+"""In place of the attribute being predicted, when all of them are known."""
+UNDEFINED = 0
+
+_SOURCES = {"Duration": DURATION, "Cont": CONT, "Pitch": PITCH, "Onset": chords.ONSET, "Count": chords.COUNT}
+_ORIGINS = {"": NONE, "tonic": TONIC, "previous": chords.PREVIOUS} | {
+    "bar": chords.BAR_FIRST,
+    "phrase": chords.PHRASE_FIRST,
+    "piece": chords.PIECE_FIRST,
+}
+
+
+class Codes(NamedTuple):
+    """A list of viewpoints, compiled."""
+
+    first: Ints
+    """Where each viewpoint's terms start, and where the last one's end."""
+    terms: Ints
+    shapes: Ints
+    """By term, mode and semitones + 128: what a pitch adds to the symbol."""
+    salts: Ints
+    """By viewpoint and mode. Major and minor have different symbols, and so counts of their own."""
+
+
+def compile_viewpoints(viewpoints: Sequence[Viewpoint], predicted: str, tessitura: Floats) -> Codes:
+    terms = [term for viewpoint in viewpoints for term in viewpoint.terms]
+    salts = np.random.default_rng(0).integers(-(2**63), 2**63, len(terms) + 2 * len(viewpoints)) | 1
+    table = np.zeros((len(terms), 6), np.int64)
+    shapes = np.zeros((len(terms), 2, 256), np.int64)
+    semitones = np.arange(-128, 128)
+    for index, term in enumerate(terms):
+        table[index] = *_columns(term), VOICES[term.voice] in predicted, salts[index]
+        shape, (low, high) = PRIMITIVES[term.name].shape, tessitura[term.voice]
+        for minor in (False, True):
+            shapes[index, int(minor)] = salts[index] * (shape(semitones, minor, (low, high)) if shape else semitones)
+    first = np.cumsum([0, *(len(viewpoint.terms) for viewpoint in viewpoints)])
+    return Codes(first, table, shapes, salts[len(terms) :].reshape(-1, 2))
+
+
+def _columns(term: Term) -> tuple[int, int, int, int]:
+    primitive = PRIMITIVES[term.name]
+    source = chords.SETTING[term.name] if primitive.setting else _SOURCES[primitive.source]
+    origin, test = _ORIGINS[primitive.origin], chords.SETTING.get(term.thread, NONE)
+    if term.thread and origin == chords.PREVIOUS:
+        origin = test - chords.THREAD_COUNT
+    return source, term.voice, origin, test
+
+
+@inner
+def _voice_part(source: int, voice: int, value: int) -> int:
+    if source == PITCH:
+        return value >> 8 * voice & 127
+    return value >> voice & 1 if source == CONT else value
+
+
+@inner
+def _origin(term: Ints, rows: Ints, now: Ints) -> int:
+    if term[ORIGIN] == NONE:
+        return 0
+    if term[ORIGIN] == TONIC:
+        return now[TONIC] + 0
+    return _voice_part(term[SOURCE], term[VOICE], rows[now[term[ORIGIN]], term[SOURCE]] + 0)
+
+
+@inner
+def _code(codes: Codes, index: int, minor: int, origin: int, whole: int) -> int:
+    source = codes.terms[index, SOURCE]
+    value = _voice_part(source, codes.terms[index, VOICE], whole)
+    if source == PITCH:
+        return codes.shapes[index, minor, value - origin + 128]
+    return ((value << 30) // origin if source == DURATION and origin else value - origin) * codes.terms[index, SALT]
+
+
+@inner
+def _is_open(term: Ints, attribute: int) -> bool:
+    return attribute <= term[SOURCE] <= PITCH and (term[SOURCE] == DURATION or term[PREDICTED] == 1)
+
+
+@inner
+def known_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, attribute: int) -> int:
+    """The sum of the terms that are settled when `attribute` comes to be predicted, or UNDEFINED."""
+    minor = now[MINOR] + 0
+    total = codes.salts[viewpoint, minor]
+    for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):
+        term = codes.terms[index]
+        if (term[TEST] != NONE and not now[term[TEST]]) or (term[ORIGIN] > TONIC and now[term[ORIGIN]] < 0):
+            return UNDEFINED
+        if not _is_open(term, attribute):
+            total += _code(codes, index, minor, _origin(term, rows, now), now[term[SOURCE]] + 0)
+    return total
+
+
+@inner
+def looks_at(codes: Codes, viewpoint: int, source: int) -> bool:
+    """Whether the viewpoint depends on an attribute of a predicted voice."""
+    found = False
+    for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):
+        found |= codes.terms[index, SOURCE] == source and codes.terms[index, PREDICTED] == 1
+    return found
+
+
+@inner
+def add_open_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, source: int, values: Ints, sums: Ints) -> None:
+    """Add to each of `sums` the terms that come from the matching candidate value of one attribute."""
+    minor = now[MINOR] + 0
+    for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):
+        term = codes.terms[index]
+        if term[SOURCE] != source or not _is_open(term, source):
+            continue
+        origin = _origin(term, rows, now)
+        if source == PITCH:  # The hottest loop of all, so its look-ups are hoisted by hand.
+            shape, shift = codes.shapes[index, minor, 128 - origin :], 8 * term[VOICE]
+            for option in range(len(values)):
+                sums[option] += shape[values[option] >> shift & 127]
+        else:
+            for option in range(len(values)):
+                sums[option] += _code(codes, index, minor, origin, values[option] + 0)
