@@ -1,26 +1,22 @@
 """Compilation of the engine's inner loops.
 
 Numba notices a change only in the file of the kernel that it loads, not in the files of those it
-calls. So compiled code is kept in a folder named after every file that imports this one, and the
-constants that kernels read must live in such files too.
+calls. So compiled code is kept in a folder named after every file that imports this one, and every
+file of the rules. The constants that kernels read must live in such files too.
 """
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
-from numpy.typing import NDArray
 
 from mvs_engine.storage import ENGINE, cache_folder, fingerprint
 
-Ints = NDArray[np.signedinteger[Any]]
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 F = TypeVar("F", bound=Callable[..., Any])
 
-_sources = (path.read_bytes() for path in sorted(ENGINE.rglob("*.py")))
-_FOLDER = cache_folder() / "kernels" / fingerprint(s for s in _sources if b"mvs_engine.jit import" in s)
+_sources = ((path.parent.name, path.read_bytes()) for path in sorted(ENGINE.rglob("*.py")))
+_compiled = (source for folder, source in _sources if folder == "rules" or b"mvs_engine.jit import" in source)
+_FOLDER = cache_folder() / "kernels" / fingerprint(_compiled)
 # Kernels allocate nothing, so reference counting, which costs more than the shortest of them, is off.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 

@@ -11,7 +11,11 @@ from mvs_engine.errors import InputError
 def chorale_files() -> list[Path]:
     # Found without importing music21, which takes longer than loading the whole cached corpus.
     spec = find_spec("music21")
-    files = sorted((Path(spec.origin).parent / "corpus" / "bach").glob("bwv*.mxl")) if spec and spec.origin else []
+    files = (
+        sorted((Path(spec.origin).parent / "corpus" / "bach").glob("bwv*.mxl"))
+        if spec and spec.origin
+        else []
+    )
     if not files:
         raise InputError("the Bach chorales are missing: install music21 with its corpus")
     return files

@@ -11,15 +11,26 @@ import numpy as np
 
 from mvs_engine.corpus.corpus import Corpus, Piece
 from mvs_engine.storage import ENGINE, cache_folder, fingerprint, write_whole
+from mvs_engine.theory.phrasing import WEIGHTS
 
 # A change to any of this code may change what a file is read as.
-READING_CODE = ("corpus/*.py", "formats/*.py", "music/*.py", "theory/key_finding.py", "theory/phras*.py")
+READING_CODE = (
+    "corpus/*.py",
+    "formats/*.py",
+    "music/*.py",
+    "theory/key_finding.py",
+    "theory/phrasing.py",
+    "theory/spelling.py",
+)
 
 
 def stamp(files: Sequence[Path]) -> str:
     """A value that changes when any of the files does, or the code that reads them."""
     code = [path.read_bytes() for pattern in READING_CODE for path in sorted(ENGINE.glob(pattern))]
-    states = [ascii((str(path), (state := path.stat()).st_size, state.st_mtime_ns)).encode() for path in files]
+    code.append(WEIGHTS.read_bytes())
+    states = [
+        ascii((str(path), (state := path.stat()).st_size, state.st_mtime_ns)).encode() for path in files
+    ]
     return fingerprint([*code, *states])
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mvs_engine.corpus.slices import Slices, slice_score
 from mvs_engine.corpus.tunes import group_tunes, outline, same_tune
 from mvs_engine.errors import InputError
 from mvs_engine.formats import read_score
 from mvs_engine.music import Score
+from mvs_engine.music.slices import Slices, slice_score
 
 
 class Piece(NamedTuple):
@@ -59,9 +59,13 @@ class Corpus:
         sizes = Counter(groups)
         if not 2 <= count <= len(sizes):
             what = "tunes" if split == "tune" else "pieces"
-            raise InputError(f"{count} folds cannot be made from {len(sizes)} {what}: ask for 2 to {len(sizes)}")
+            raise InputError(
+                f"{count} folds cannot be made from {len(sizes)} {what}: ask for 2 to {len(sizes)}"
+            )
         filled, fold_of = [0] * count, {}
         for group, size in sizes.most_common():
             fold_of[group] = emptiest = filled.index(min(filled))
             filled[emptiest] += size
-        return [[index for index, group in enumerate(groups) if fold_of[group] == fold] for fold in range(count)]
+        return [
+            [index for index, group in enumerate(groups) if fold_of[group] == fold] for fold in range(count)
+        ]

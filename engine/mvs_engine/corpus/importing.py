@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from mvs_engine.corpus.corpus import Corpus, Piece
-from mvs_engine.corpus.slices import Slices, slice_score, unpack
 from mvs_engine.corpus.tunes import outline
 from mvs_engine.errors import InputError
 from mvs_engine.formats import read_score
+from mvs_engine.music.slices import Slices, slice_score, unpack
 from mvs_engine.progress import Progress
 
 # Starting a process costs about as much as reading this many files.
@@ -17,13 +17,17 @@ FILES_PER_WORKER = 40
 SHARED_BY_DUPLICATES = 0.9
 
 
-def import_files(name: str, files: Sequence[Path], progress: Progress, title: Callable[[str], str] | None) -> Corpus:
+def import_files(
+    name: str, files: Sequence[Path], progress: Progress, title: Callable[[str], str] | None
+) -> Corpus:
     """A file that cannot be used is listed with its reason, and never stops the rest."""
     import joblib
 
     workers = max(1, min(joblib.cpu_count(), len(files) // FILES_PER_WORKER))
     with joblib.parallel_config("loky", idle_worker_timeout=2):
-        results = joblib.Parallel(workers, return_as="generator", batch_size=8)(map(joblib.delayed(_read), files))
+        results = joblib.Parallel(workers, return_as="generator", batch_size=8)(
+            map(joblib.delayed(_read), files)
+        )
     pieces: list[Piece] = []
     kept: list[Slices] = []
     left_out = []

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from mvs_engine.corpus.corpus import Corpus, Piece
-from mvs_engine.corpus.slices import PULSE, Slices, slice_score
 from mvs_engine.corpus.tunes import outline
 from mvs_engine.errors import InputError
 from mvs_engine.formats.limits import check_size
 from mvs_engine.music import CROTCHET, Bar, Key, Note, Score
 from mvs_engine.music.pulse import Pulse
+from mvs_engine.music.slices import PULSE, Slices, slice_score
 
 UNIT = CROTCHET // PULSE
 
@@ -21,7 +21,10 @@ def read_note_lists(path: Path) -> Corpus:
     try:
         entries = json.loads(path.read_bytes())
         sliced = [_slices(entry) for entry in entries]
-        pieces = [Piece(str(e["name"]), str(e["name"]), "", outline(s), len(s)) for e, s in zip(entries, sliced, strict=True)]
+        pieces = [
+            Piece(str(e["name"]), str(e["name"]), "", outline(s), len(s))
+            for e, s in zip(entries, sliced, strict=True)
+        ]
         return Corpus(path.stem, tuple(pieces), np.concatenate(sliced))
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
@@ -40,5 +43,12 @@ def _slices(entry: dict[str, Any]) -> Slices:
         raise InputError(f"{entry['name']} has an impossible bar length or number of pulses")
     end = voices[0][-1].end
     check_size(sum(map(len, voices)), end)
-    score = Score("", (*voices, (), (), ())[:4], (Bar(0, end, None),), ((0, key),), tuple(entry["phrase_ends"]))
-    return slice_score(score, pulses=[Pulse(entry["barlength"] * UNIT // entry["pulses"], entry["pulses"])], unit=UNIT)
+    score = Score(
+        "", (*voices, (), (), ())[:4], (Bar(0, end, None),), ((0, key),), tuple(entry["phrase_ends"])
+    )
+    slices = slice_score(
+        score, pulses=[Pulse(entry["barlength"] * UNIT // entry["pulses"], entry["pulses"])], unit=UNIT
+    )
+    slices["bar"] = slices["onset"] // entry["barlength"] + (slices["onset"][0] == 0)
+    slices["accent"] += (slices["accent"] < 3) & (slices["position"] == 0)
+    return slices

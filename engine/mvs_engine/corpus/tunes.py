@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from mvs_engine.corpus.slices import Slices, voice_pitch
+from mvs_engine.music.slices import Slices, voice_pitch
 
 OPENING = 18
 SAME_WHOLE, SAME_OPENING, RELATED_WHOLE = 0.8, 0.88, 0.55
@@ -15,6 +15,7 @@ SAME_WHOLE, SAME_OPENING, RELATED_WHOLE = 0.8, 0.88, 0.55
 
 def outline(slices: Slices) -> str:
     """The melody's pitch on each pulse, without repeated notes, around its mean: a character to a note."""
+    slices = slices[voice_pitch(slices["pitch"], 0) > 0]
     on_pulse = slices["position"] * slices["pulses"] % slices["bar_length"] == 0
     pitches = voice_pitch(slices["pitch"][on_pulse if on_pulse.any() else slice(None)], 0)
     pitches = pitches[np.diff(pitches, prepend=0) != 0]

@@ -9,7 +9,7 @@ from mvs_engine.music import Bar, Key, Score, Voice
 from mvs_engine.music.metre import count_bars
 from mvs_engine.theory.key_finding import find_key
 from mvs_engine.theory.phrasing import find_phrase_ends
-from mvs_engine.theory.spelling import spell_voices
+from mvs_engine.theory.spelling import respell
 
 
 @dataclass
@@ -45,8 +45,9 @@ def finish(draft: Draft, fallback_title: str) -> Score:
         phrase_ends=(len(voices[0]) - 1,),
         notices=(*draft.notices, *notices),
     )
-    score = find_phrase_ends(score)
-    return score if draft.spelled else spell_voices(score, range(4))
+    # Only our own files state keys, and they have a fermata at every phrase end.
+    score = find_phrase_ends(score, all_marked=bool(draft.stated_keys))
+    return score if draft.spelled else respell(score)
 
 
 def _without_silent_ends(bars: tuple[Bar, ...], voices: tuple[Voice, ...]) -> tuple[Bar, ...]:

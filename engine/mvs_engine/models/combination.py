@@ -3,7 +3,8 @@
 from math import exp, log
 from typing import NamedTuple
 
-from mvs_engine.jit import Floats, Ints, inner
+from mvs_engine.arrays import Floats, Ints
+from mvs_engine.jit import inner
 
 LS1, LS2, LS3 = range(3)
 
@@ -25,6 +26,8 @@ class Parts(NamedTuple):
     matched: Ints
     """The highest order that a viewpoint matched: -1 for none, and -2 where it is undefined."""
     members: Ints
+    tallies: Ints
+    """Empty unless an explanation is wanted. By part and order: each value's count, and last the context's total."""
 
 
 @inner
@@ -73,7 +76,13 @@ def combine(parts: Parts, recipe: Recipe, memories: int, viewpoints: int, size: 
     for group in range(groups):
         count = 0
         for part in range(leaves):
-            own = part // viewpoints if recipe.scheme == LS1 else part % viewpoints if recipe.scheme == LS2 else 0
+            own = (
+                part // viewpoints
+                if recipe.scheme == LS1
+                else part % viewpoints
+                if recipe.scheme == LS2
+                else 0
+            )
             if own == group and parts.matched[part] > -2:
                 parts.members[count] = part
                 count += 1

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvs_engine.corpus.slices import Slices, pack, unpack, voice_pitch
-from mvs_engine.jit import Floats, Ints, inner
+from mvs_engine.arrays import Floats, Ints
+from mvs_engine.jit import inner
 from mvs_engine.models.spec import Stage
 from mvs_engine.music import VOICES
+from mvs_engine.music.slices import Slices, pack, unpack, voice_pitch
 from mvs_engine.viewpoints.chords import (
     CONT,
     DURATION,

@@ -28,7 +28,9 @@ def load_model(source: str | Path) -> Model:
         text = (BUILT_IN / f"{source}.json" if built_in else Path(source)).read_bytes()
         return parse_model(json.loads(text), str(source) if built_in else Path(source).stem)
     except FileNotFoundError as error:
-        raise InputError(f"{source}: there is no such model; give a file or one of {', '.join(model_names())}") from error
+        raise InputError(
+            f"{source}: there is no such model; give a file or one of {', '.join(model_names())}"
+        ) from error
     except OSError as error:
         raise InputError(f"{source}: {error.strerror}") from error
     except InputError as error:

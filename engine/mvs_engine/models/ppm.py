@@ -5,7 +5,8 @@ Only symbols of the present domain are counted. Exclusion lowers n and leaves r 
 
 from typing import NamedTuple
 
-from mvs_engine.jit import Floats, Ints, inner
+from mvs_engine.arrays import Floats, Ints
+from mvs_engine.jit import inner
 from mvs_engine.models.counts import CHILD, LONG, SHORT, SIBLING, SYMBOL, UNIGRAM, Trie, symbol_slot
 
 
@@ -52,7 +53,9 @@ def match_contexts(trie: Trie, domain: Ints, contexts: Ints, work: Backoff) -> N
 
 
 @inner
-def back_off(trie: Trie, size: int, order: int, long: int, short: int, work: Backoff) -> tuple[int, float, int]:
+def back_off(
+    trie: Trie, size: int, order: int, long: int, short: int, work: Backoff
+) -> tuple[int, float, int]:
     """Share out the probability, counting the long-term and short-term counts `long` and `short` times.
 
     Returns how many places were seen, the probability of each of the others, and the highest
@@ -80,3 +83,18 @@ def back_off(trie: Trie, size: int, order: int, long: int, short: int, work: Bac
     for index in range(seen):
         work.probability[work.seen[index]] /= 1 - escape
     return seen, 0.0, matched
+
+
+@inner
+def tally(
+    trie: Trie, long: int, short: int, work: Backoff, places: Ints, values: Ints, tallies: Ints
+) -> None:
+    """For each order, the counts behind each value, which `places` and `values` pair with symbols, and their total."""
+    for level in range(len(tallies)):
+        counts = tallies[len(tallies) - 1 - level]
+        for index in range(work.cuts[level], work.cuts[level + 1]):
+            gram = trie.grams[work.matches[1, index]]
+            count = long * gram[LONG] + short * gram[SHORT]
+            counts[-1] += count
+            for pair in range(len(places)):
+                counts[values[pair]] += count * (places[pair] == work.matches[0, index])

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvs_engine.jit import Floats, Ints, inner, kernel
+from mvs_engine.arrays import Floats, Ints
+from mvs_engine.jit import inner, kernel
 from mvs_engine.models.combination import Parts, Recipe, combine
 from mvs_engine.models.counts import Trie, recall_past
 from mvs_engine.models.domains import Domain, list_durations, list_options
-from mvs_engine.models.ppm import Backoff, back_off, match_contexts
+from mvs_engine.models.ppm import Backoff, back_off, match_contexts, tally
 from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH, PREVIOUS
 from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, add_open_part, known_part, looks_at
 
@@ -52,8 +53,10 @@ def working_space(domain: Domain, viewpoints: int, order: int) -> tuple[Options,
     logs = np.empty((parts, max(widest, durations, 16)))
     return (
         Options(*chords, *pairs, size_logs, np.full(order + 2, -1, np.int32)),
-        Backoff(ints(0), ints(2, symbols * (order + 2) + 1), ints(order + 2), ints(symbols), np.zeros(symbols)),
-        Parts(logs, np.empty(parts), np.empty(parts), ints(parts), ints(parts)),
+        Backoff(
+            ints(0), ints(2, symbols * (order + 2) + 1), ints(order + 2), ints(symbols), np.zeros(symbols)
+        ),
+        Parts(logs, np.empty(parts), np.empty(parts), ints(parts), ints(parts), ints(0, 0, 0)),
     )
 
 
@@ -186,11 +189,15 @@ def predict(
                 part, long, short = memory * viewpoints + viewpoint, memories[memory, 0], memories[memory, 1]
                 seen, unseen, parts.matched[part] = back_off(trie, size, width - 2, long, short, ppm)
                 if attribute == PITCH:
-                    parts.entropy[part] = _share_pitches(work, ppm, size, seen, unseen, parts.logs[part, :count])
+                    parts.entropy[part] = _share_pitches(
+                        work, ppm, size, seen, unseen, parts.logs[part, :count]
+                    )
                 else:
                     parts.entropy[part] = _share_values(work, ppm, pairs, unseen, parts.logs[part, :count])
                 for place in ppm.seen[:seen]:
                     ppm.probability[place] = 0
+                if len(parts.tallies):
+                    tally(trie, long, short, ppm, work.places[:pairs], work.values, parts.tallies[part])
         result = combine(parts, recipe, len(memories), viewpoints, count) if defined else -1
         for value in range(count):
             values[cuts[draft] + value] = choices[value]

@@ -1,12 +1,12 @@
 """What a model is made of. Versions 0 to 3 differ only in these values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mvs_engine.errors import InputError
 from mvs_engine.music import VOICE_NAMES, VOICES
 from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.words import listed
 
 MEMORIES = ("LTM", "LTM+", "STM", "BOTH", "BOTH+")
 COMBINATIONS = ("geometric", "arithmetic")
@@ -36,14 +36,17 @@ class Stage:
     systems: tuple[tuple[str, System], ...]
     """Each attribute with its system."""
 
+    def viewpoints(self, attribute: str) -> list[Viewpoint]:
+        """Those of the attribute's system that can predict it."""
+        return [v for v in dict(self.systems)[attribute].viewpoints if v.predicts(attribute, self.predicted)]
+
     @property
     def voices(self) -> str:
         return "".join(voice for voice in VOICES if voice in self.given + self.predicted)
 
     @property
     def words(self) -> str:
-        names = [VOICE_NAMES[VOICES.index(voice)] for voice in self.predicted]
-        return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        return listed([VOICE_NAMES[VOICES.index(voice)] for voice in self.predicted])
 
 
 class Task(NamedTuple):
@@ -63,21 +66,9 @@ class Model:
     stages: tuple[Stage, ...]
     domain: str = "augmented"
     thresholds: Mapping[Task, float] = field(default_factory=dict, hash=False)
-    """A choice less likely than this share of the likeliest is never generated."""
+    """A choice less likely than this share of the likeliest is never sampled."""
     description: str = ""
 
     @property
     def tasks(self) -> list[Task]:
         return [Task(stage.predicted, attribute) for stage in self.stages for attribute, _ in stage.systems]
-
-    def with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
-        """Each is named by an attribute, for every stage, or by a task such as `B Pitch`."""
-        changed = dict(self.thresholds)
-        for name, value in thresholds.items():
-            tasks = [task for task in self.tasks if name.lower() in (task.attribute.lower(), str(task).lower())]
-            if not tasks:
-                raise InputError(f"{self.name} has no threshold “{name}”; it has {', '.join(map(str, self.tasks))}")
-            if not 0 <= value <= 1:
-                raise InputError(f"the threshold for {name} must be from 0 to 1, not {value:g}")
-            changed |= dict.fromkeys(tasks, value)
-        return replace(self, thresholds=changed)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from mvs_engine.arrays import Ints
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
-from mvs_engine.jit import Ints
 from mvs_engine.models.counts import Counts
 from mvs_engine.models.domains import find_tessitura
 from mvs_engine.models.spec import Stage
@@ -39,8 +39,8 @@ def train(stage: Stage, corpus: Corpus, modes: tuple[int, ...] = (0, 1)) -> Trai
     tessitura = find_tessitura(corpus.slices)
     counts = {}
     for attribute, system in stage.systems:
-        viewpoints = [viewpoint for viewpoint in system.viewpoints if viewpoint.predicts(attribute, stage.predicted)]
-        counts[attribute] = own = Counts(compile_viewpoints(viewpoints, stage.predicted, tessitura), system.order)
+        codes = compile_viewpoints(stage.viewpoints(attribute), stage.predicted, tessitura)
+        counts[attribute] = own = Counts(codes, system.order)
         own.add_rows(rows, 0, len(rows))
         own.learn(own.ends, 1)
     cuts = np.searchsorted(corpus.owners[used[origins]], np.arange(len(corpus.pieces) + 1))

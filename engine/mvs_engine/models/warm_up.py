@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from mvs_engine.corpus import Corpus, Piece
-from mvs_engine.corpus.slices import PULSE, SLICE
 from mvs_engine.models.counts import Counts
 from mvs_engine.models.files import parse_model
 from mvs_engine.models.run import start_runs
+from mvs_engine.music.slices import PULSE, SLICE
 from mvs_engine.viewpoints.chords import PITCH
 
 
@@ -21,5 +21,5 @@ def warm_up() -> None:
     slices["bar_length"], slices["pulses"] = PULSE, 1
     corpus = Corpus("", (Piece("", "", "", "", len(slices)),), slices)
     model = parse_model({"stages": [{"predicted": "S", "Pitch": {"viewpoints": ["(Pitch*Duration)S"]}}]}, "")
-    (run,) = start_runs(model, corpus, (0,), (), np.empty(0, np.int32))
+    (run,) = start_runs(model, corpus, (0,), ())
     run.predict(PITCH, run.trained.rows[:1].copy())

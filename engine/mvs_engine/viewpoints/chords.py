@@ -6,9 +6,10 @@ keep its row number.
 
 import numpy as np
 
-from mvs_engine.corpus.slices import Slices, unpack
-from mvs_engine.jit import Flags, Ints, kernel
+from mvs_engine.arrays import Flags, Ints
+from mvs_engine.jit import kernel
 from mvs_engine.music import VOICES
+from mvs_engine.music.slices import Slices, unpack
 from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
 
 # The attributes come first, in the order in which they are predicted.
@@ -42,7 +43,7 @@ def as_rows(slices: Slices) -> Ints:
     rows = np.zeros((len(slices), WIDTH), np.int32)
     for column, name in enumerate(("duration", "cont", "pitch", "onset")):
         rows[:, column] = slices[name]
-    rows[:, TONIC], rows[:, PREVIOUS] = slices["tonic"], -1
+    rows[:, TONIC], rows[:, PREVIOUS] = 7 * slices["tonic"].astype(int) % 12, -1
     for name, setting in _SETTINGS.items():
         rows[:, SETTING[name]] = setting(slices)
     return rows

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvs_engine.jit import Floats, Ints, inner
+from mvs_engine.arrays import Floats, Ints
+from mvs_engine.jit import inner
 from mvs_engine.music import VOICES
 from mvs_engine.viewpoints import chords
 from mvs_engine.viewpoints.chords import CONT, DURATION, MINOR, PITCH, TONIC
@@ -53,7 +54,9 @@ def compile_viewpoints(viewpoints: Sequence[Viewpoint], predicted: str, tessitur
         table[index] = *_columns(term), VOICES[term.voice] in predicted, salts[index]
         shape, (low, high) = PRIMITIVES[term.name].shape, tessitura[term.voice]
         for minor in (False, True):
-            shapes[index, int(minor)] = salts[index] * (shape(semitones, minor, (low, high)) if shape else semitones)
+            shapes[index, int(minor)] = salts[index] * (
+                shape(semitones, minor, (low, high)) if shape else semitones
+            )
     first = np.cumsum([0, *(len(viewpoint.terms) for viewpoint in viewpoints)])
     return Codes(first, table, shapes, salts[len(terms) :].reshape(-1, 2))
 
@@ -89,7 +92,9 @@ def _code(codes: Codes, index: int, minor: int, origin: int, whole: int) -> int:
     value = _voice_part(source, codes.terms[index, VOICE], whole)
     if source == PITCH:
         return codes.shapes[index, minor, value - origin + 128]
-    return ((value << 30) // origin if source == DURATION and origin else value - origin) * codes.terms[index, SALT]
+    return ((value << 30) // origin if source == DURATION and origin else value - origin) * codes.terms[
+        index, SALT
+    ]
 
 
 @inner
@@ -121,7 +126,9 @@ def looks_at(codes: Codes, viewpoint: int, source: int) -> bool:
 
 
 @inner
-def add_open_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, source: int, values: Ints, sums: Ints) -> None:
+def add_open_part(
+    codes: Codes, viewpoint: int, rows: Ints, now: Ints, source: int, values: Ints, sums: Ints
+) -> None:
     """Add to each of `sums` the terms that come from the matching candidate value of one attribute."""
     minor = now[MINOR] + 0
     for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):

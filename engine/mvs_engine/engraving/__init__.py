@@ -1,0 +1,1 @@
+"""Engraving scores with Verovio, as SVG that Qt can draw."""

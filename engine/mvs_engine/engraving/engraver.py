@@ -1,0 +1,161 @@
+"""Verovio's engraving, rewritten as plain SVG tiles with the place of every note.
+
+Qt draws nothing of Verovio's own SVG: it skips nested `svg` and `tspan` elements. Verovio holds
+the GIL, so a window should call this in another process.
+"""
+
+import re
+import threading
+import xml.etree.ElementTree as ET
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import verovio
+
+from mvs_engine.engraving.mei import Row, write_mei
+from mvs_engine.errors import InputError
+
+SPACE = 180
+"""Units between staff lines."""
+HEAD_WIDTH = 226
+INK = b"#010101"
+"""The colour of everything, for the caller to replace."""
+FONT = "Liberation Serif"
+TILE_WIDTH = 50 * SPACE
+OPTIONS = {
+    "breaks": "none",
+    "adjustPageHeight": True,
+    "header": "none",
+    "footer": "none",
+    "svgFormatRaw": True,
+    "smuflTextFont": "none",
+    "pageMarginLeft": 0,
+    "pageMarginTop": 0,
+    "pageMarginBottom": 0,
+    "spacingStaff": 9,
+    "spacingBracketGroup": 8,
+    "spacingNonLinear": 0.5,
+    "spacingLinear": 0.4,
+    "lyricSize": 3.8,
+}
+_SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
+# Verovio swaps accidentals in text for glyphs of its own font.
+_SIGNS = str.maketrans(
+    {0xEA63: "♭♭", 0xEA64: "♭", 0xEA65: "♮", 0xEA66: "♯", 0xEA67: "♯♯", 0xE260: "♭", 0xE261: "♮", 0xE262: "♯"}
+)
+_one_at_a_time = threading.Lock()
+
+
+class Head(NamedTuple):
+    """The centre of a notehead, or of a rest."""
+
+    row: int
+    voice: int
+    onset: int
+    x: float
+    y: float
+
+
+class Tile(NamedTuple):
+    left: float
+    right: float
+    svg: bytes
+    """It has the whole engraving's coordinates."""
+
+
+class Engraving(NamedTuple):
+    width: float
+    height: float
+    tiles: tuple[Tile, ...]
+    heads: tuple[Head, ...]
+    staves: tuple[float, ...]
+    """The top line of each."""
+    barlines: tuple[float, ...]
+    """The right-hand end of each bar."""
+
+
+@cache
+def _toolkit() -> verovio.toolkit:
+    verovio.enableLog(verovio.LOG_OFF)
+    # Its default path to the fonts is set for the importing thread only.
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(files("verovio") / "data"))
+    return toolkit
+
+
+def engrave(rows: Sequence[Row], bare: bool = False) -> Engraving:
+    """The rows on one unbroken system."""
+    with _one_at_a_time:
+        toolkit = _toolkit()
+        toolkit.setOptions(OPTIONS)
+        if not toolkit.loadData(write_mei(rows, bare)):
+            raise InputError("the score could not be engraved")
+        root = ET.fromstring(toolkit.renderToSVG(1))
+    width, height = map(float, root.findall(f"{_SVG}svg")[0].attrib["viewBox"].split()[2:])
+    glyphs = {f"#{glyph.get('id')}": glyph for glyph in root.findall(f"{_SVG}defs/*")}
+    tiles, heads, barlines, shapes = [], list[Head](), [0.0], list[ET.Element]()
+    left, staves = 0.0, ()
+    for part in root.findall(f".//{_SVG}g[@class='system']/*"):
+        shapes += _shapes(part)
+        if part.get("class") == "measure":
+            lines = [_numbers(staff[0].attrib["d"]) for staff in part.findall(f"{_SVG}g[@class='staff']")]
+            staves = tuple(line[1] for line in lines)
+            barlines.append(lines[0][2])
+            heads += _heads(part)
+            if barlines[-1] - left > TILE_WIDTH:
+                tiles.append(_tile(left, barlines[-1], height, shapes, glyphs))
+                left, shapes = barlines[-1], []
+    if shapes:
+        tiles.append(_tile(left, barlines[-1], height, shapes, glyphs))
+    return Engraving(width, height, tuple(tiles), tuple(heads), staves, tuple(barlines[1:]))
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in re.findall(r"-?[\d.]+", text)]
+
+
+def _heads(measure: ET.Element) -> Iterator[Head]:
+    for element in measure.iter(f"{_SVG}g"):
+        if element.get("class") in ("note", "rest") and (glyph := element.find(f".//{_SVG}use")) is not None:
+            row, voice, onset = map(int, element.attrib["id"][1:].split("-"))
+            x, y = _numbers(glyph.attrib["transform"])[:2]
+            yield Head(row, voice, onset, x + HEAD_WIDTH / 2, y)
+
+
+def _shapes(element: ET.Element, muted: bool = False) -> Iterator[ET.Element]:
+    """What is drawn, without the groups around it, which only slow Qt down."""
+    tag, kinds = element.tag.removeprefix(_SVG), element.get("class", "").split()
+    if tag == "g":
+        for child in element if "placeholder" not in kinds else ():
+            yield from _shapes(child, muted or "mNum" in kinds or "dir" in kinds)
+    elif tag == "text":
+        runs = [run for run in element.iter(f"{_SVG}tspan") if run.text and not len(run)]
+        size = min((_numbers(run.get("font-size", "340"))[0] for run in runs), default=0)
+        style = {"font-family": FONT, "font-size": f"{min(size, 344):g}", "stroke": "none"}
+        text = ET.Element(
+            "text", element.attrib | style | ({"font-style": "italic", "opacity": "0.7"} if muted else {})
+        )
+        text.text = "".join(run.text or "" for run in runs).translate(_SIGNS).replace(" ", "\xa0")
+        yield text
+    elif tag != "title":
+        yield ET.Element(
+            tag, {name.replace(_HREF, "xlink:href"): value for name, value in element.attrib.items()}
+        )
+
+
+def _tile(
+    left: float, right: float, height: float, shapes: list[ET.Element], glyphs: dict[str, ET.Element]
+) -> Tile:
+    # Brackets, ties and labels reach beyond their bars.
+    left, right = left - 4 * SPACE, right + TILE_WIDTH / 2
+    svg = ET.Element(
+        "svg", xmlns=_SVG[1:-1], viewBox=f"{left:g} {-SPACE} {right - left:g} {height + 2 * SPACE:g}"
+    )
+    svg.set("xmlns:xlink", _HREF[1:-5])
+    definitions = ET.SubElement(svg, "defs")
+    for name in {shape.attrib["xlink:href"] for shape in shapes if shape.tag == "use"}:
+        ET.SubElement(definitions, "g", id=name[1:]).extend(_shapes(glyphs[name]))
+    ET.SubElement(svg, "g", fill=INK.decode(), stroke=INK.decode()).extend(shapes)
+    return Tile(left, right, ET.tostring(svg, encoding="unicode").encode())

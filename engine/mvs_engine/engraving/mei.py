@@ -1,0 +1,164 @@
+"""MEI for display. Several settings of one tune share a score, so that their beats line up."""
+
+import xml.etree.ElementTree as ET
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mvs_engine.formats.markup import add
+from mvs_engine.music import CROTCHET, Bar, Score
+from mvs_engine.music.notation import CLOSED_SCORE, Written, write_staff
+
+ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "ts"}
+BARLINES = {"single": "single", "double": "dbl", "final": "end", "repeat": "rptend"}
+Captions = Sequence[tuple[int, str]]
+
+
+class Row(NamedTuple):
+    """One setting. Captions are in order of time, and one with several lines is set as figures."""
+
+    score: Score
+    staves: Sequence[Sequence[int]] = CLOSED_SCORE
+    below: Captions = ()
+    above: Captions = ()
+    words: bool = False
+    unfinished: bool = False
+    """Whether gaps in the lower voices are left blank, in place of rests."""
+
+
+def note_id(row: int, voice: int, onset: int) -> str:
+    return f"n{row}-{voice}-{onset}"
+
+
+def write_mei(rows: Sequence[Row], bare: bool = False) -> str:
+    """The bars are the first row's. A `bare` score has no time signature or fermatas."""
+    root = ET.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
+    score = add(add(add(add(root, "music"), "body"), "mdiv"), "score")
+    bars = rows[0].score.bars
+    group = add(_define(score, bars[0], None, bare), "staffGrp")
+    section = add(score, "section")
+    measures = _measures(section, bars, bare)
+    number = 0
+    for index, row in enumerate(rows):
+        own = add(
+            group, "staffGrp", **{"symbol": "bracket" if len(row.staves) > 1 else "none", "bar.thru": "false"}
+        )
+        first = number + 1
+        for voices in row.staves:
+            number += 1
+            _define_staff(own, number, voices, row.score)
+            _write_staff(measures, row, index, voices, number, bare)
+        for captions, staff, place in ((row.below, number, "below"), (row.above, first, "above")):
+            _write_captions(measures, bars, captions, staff, place)
+    for measure in measures:
+        measure[:] = sorted(measure, key=lambda child: child.tag != "staff")
+    return ET.tostring(root, encoding="unicode")
+
+
+def _define(parent: ET.Element, bar: Bar, before: Bar | None, bare: bool) -> ET.Element:
+    definition = add(parent, "scoreDef")
+    if not before or before.signature != bar.signature:
+        definition.set(
+            "keysig",
+            f"{min(abs(bar.signature), 7)}{'s' if bar.signature > 0 else 'f'}" if bar.signature else "0",
+        )
+    if bar.metre and not bare and (not before or before.metre != bar.metre):
+        definition.attrib |= {"meter.count": str(bar.metre.upper), "meter.unit": str(bar.metre.lower)}
+    return definition
+
+
+def _define_staff(group: ET.Element, number: int, voices: Sequence[int], score: Score) -> None:
+    low_melody = tuple(voices) == (0,) and max(note.pitch.midi for note in score.melody) < 66
+    bass = 3 in voices or low_melody
+    staff = add(
+        group, "staffDef", n=number, lines=5, **{"clef.shape": "GF"[bass], "clef.line": 4 if bass else 2}
+    )
+    if tuple(voices) == (2,):
+        staff.attrib |= {"clef.dis": "8", "clef.dis.place": "below"}
+
+
+def _measures(section: ET.Element, bars: Sequence[Bar], bare: bool) -> list[ET.Element]:
+    measures, parent = [], section
+    for before, bar in zip([None, *bars], bars, strict=False):
+        if before and (before.signature, before.metre) != (bar.signature, bar.metre):
+            _define(section, bar, before, bare)
+        if bar.ending != (before.ending if before else ""):
+            parent = add(section, "ending", n=bar.ending, label=f"{bar.ending}.") if bar.ending else section
+        measure = add(parent, "measure", right="invis" if bare else BARLINES[bar.barline], metcon="false")
+        if not bar.lead:
+            measure.set("n", str(bar.number))
+        if bar.opens_repeat:
+            measure.set("left", "rptstart")
+        measures.append(measure)
+    return measures
+
+
+def _write_staff(
+    measures: list[ET.Element], row: Row, index: int, voices: Sequence[int], number: int, bare: bool
+) -> None:
+    pauses = set() if bare else {row.score.melody[end].end for end in row.score.phrase_ends}
+    shared = sum(bool(row.score.voices[voice]) for voice in voices) > 1 or (
+        row.unfinished and len(voices) > 1
+    )
+    for measure, layers in zip(measures, write_staff(row.score, voices), strict=True):
+        staff = add(measure, "staff", n=number)
+        for place, (voice, values) in enumerate(zip(voices, layers, strict=True)):
+            holders = [add(staff, "layer", n=place + 1)]
+            rests_above = {(value.onset, value.duration) for value in layers[0] if not value.note and place}
+            for value in values:
+                if value.opens_tuplet and value.tuplet:
+                    holders.append(add(holders[-1], "tuplet", num=value.tuplet[0], numbase=value.tuplet[1]))
+                if value.beam == "begin":
+                    holders.append(add(holders[-1], "beam"))
+                blank = (value.onset, value.duration) in rests_above or (
+                    voice > 0 and (row.unfinished or not row.score.voices[voice])
+                )
+                element = _write_value(holders[-1], value, blank, row.words and voice == 0)
+                element.set("xml:id", name := note_id(index, voice, value.onset))
+                if value.note and shared:
+                    element.set("stem.dir", ("up", "down")[place])
+                if value.note and value.onset + value.duration in pauses and (voice == 0 or len(voices) == 1):
+                    add(measure, "fermata", startid=f"#{name}", staff=number, place="above")
+                del holders[len(holders) - (value.beam == "end") - value.closes_tuplet :]
+
+
+def _write_value(parent: ET.Element, value: Written, blank: bool, words: bool) -> ET.Element:
+    element = add(parent, "note" if value.note else "space" if blank else "rest")
+    element.set("dur", str(4 * CROTCHET // value.plain or "breve"))
+    if value.dots:
+        element.set("dots", str(value.dots))
+    if note := value.note:
+        element.attrib |= {"pname": note.pitch.step.lower(), "oct": str(note.pitch.octave)}
+        if value.shows_accidental:
+            element.set("accid", ACCIDENTALS[note.pitch.alter])
+        if tie := ("", "i", "t", "m")[value.tied_on + 2 * value.tied_back]:
+            element.set("tie", tie)
+        if words and note.words and note.words[0] and not value.tied_back:
+            joins = {"con": "d", "wordpos": "m"} if note.words[0].endswith("-") else {}
+            add(add(element, "verse", n=1), "syl", note.words[0].removesuffix("-"), **joins)
+    return element
+
+
+def _write_captions(
+    measures: list[ET.Element], bars: Sequence[Bar], captions: Captions, staff: int, place: str
+) -> None:
+    ends, unit = [bar.end for bar in bars], CROTCHET
+    units = [unit := bar.metre.unit if bar.metre else unit for bar in bars]
+    for time, text in captions:
+        index = min(bisect_left(ends, time + 1), len(bars) - 1)
+        where = {
+            "staff": staff,
+            "place": place,
+            "tstamp": round(1 + (time - bars[index].start) / units[index], 5),
+        }
+        if "\n" in text:
+            figures = add(add(measures[index], "harm", **where), "fb")
+            for line in text.split():
+                add(figures, "f", line)
+        elif text:
+            add(
+                add(measures[index], "harm" if place == "below" else "dir", **where),
+                "rend",
+                text,
+                fontsize="85%",
+            )

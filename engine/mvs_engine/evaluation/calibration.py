@@ -1,0 +1,48 @@
+"""Setting thresholds as the thesis does (§9.3): so that sampled harmony is as surprising as the real thing."""
+
+import numpy as np
+
+from mvs_engine.arrays import Floats
+from mvs_engine.corpus import Corpus
+from mvs_engine.corpus.excerpts import as_score
+from mvs_engine.evaluation.cross_validation import Evaluation
+from mvs_engine.generation.harmonising import harmonise
+from mvs_engine.generation.settings import Settings
+from mvs_engine.models.scoring import Reading
+from mvs_engine.models.spec import Model, Task
+from mvs_engine.progress import Progress, quietly
+
+TUNES, ROUNDS = 12, 8
+LOWEST = 1e-4
+
+
+def forbidden_shares(evaluation: Evaluation, task: Task, thresholds: Floats) -> Floats:
+    """The share of the corpus's real choices that each threshold would forbid: the thesis's Figure 9.2."""
+    return np.searchsorted(np.sort(evaluation.shares[task]), thresholds) / len(evaluation.shares[task])
+
+
+def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float], seed: int = 1) -> Floats:
+    """For each task, the bits per choice in samples on some of the corpus's own melodies."""
+    settings = Settings(
+        "sample", seed, thresholds=tuple((str(task), share) for task, share in thresholds.items())
+    )
+    bits, choices = np.zeros((2, len(model.tasks)))
+    for piece in np.unique(np.linspace(0, len(corpus.pieces) - 1, TUNES).astype(int)):
+        tune = as_score(corpus.slices[corpus.owners == piece], "")
+        profile = Reading(harmonise(tune, model, corpus, settings).score, model, corpus).profile()
+        bits += profile.surprise.sum(axis=1)
+        choices += (profile.survivors > 0).sum(axis=1)
+    return np.asarray(bits / choices)
+
+
+def calibrate(
+    model: Model, corpus: Corpus, evaluation: Evaluation, progress: Progress = quietly
+) -> dict[Task, float]:
+    """All the thresholds are bisected at once, in logarithms. A higher one gives fewer bits."""
+    wanted = [np.concatenate(evaluation.surprise[task]).mean() for task in model.tasks]
+    logs = np.full(len(wanted), np.log(LOWEST) / 2)
+    for done in range(ROUNDS):
+        progress(f"Calibrating {model.title}", done / ROUNDS)
+        bits = sampled_bits(model, corpus, dict(zip(model.tasks, np.exp(logs).tolist(), strict=True)))
+        logs -= np.sign(bits - wanted) * np.log(LOWEST) / 2 ** (done + 2)
+    return {task: float(f"{share:.2g}") for task, share in zip(model.tasks, np.exp(logs), strict=True)}

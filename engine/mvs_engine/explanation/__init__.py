@@ -1,0 +1,1 @@
+"""Why a chord was chosen, from the very calculation that chose it."""

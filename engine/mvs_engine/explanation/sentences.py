@@ -1,0 +1,145 @@
+"""An explanation in a teacher's words. Every number in them comes from the calculation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mvs_engine.explanation.decisions import Decision
+from mvs_engine.models.scoring import Reading
+from mvs_engine.music import VOICE_NAMES, VOICES
+from mvs_engine.music.slices import Slices, unpack
+from mvs_engine.viewpoints.chords import PITCH, PREVIOUS
+from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.viewpoints.primitives import PRIMITIVES
+
+INTERVALS = (
+    "unison",
+    "semitone",
+    "tone",
+    "third",
+    "third",
+    "fourth",
+    "tritone",
+    "fifth",
+    "sixth",
+    "sixth",
+    "seventh",
+    "seventh",
+    "octave",
+)
+_DEGREES = {
+    0: "tonic",
+    1: "flattened second",
+    2: "supertonic",
+    5: "subdominant",
+    6: "sharpened fourth",
+    7: "dominant",
+    11: "leading note",
+}
+DEGREES = (
+    _DEGREES
+    | {
+        1: "sharpened tonic",
+        3: "flattened third",
+        4: "mediant",
+        8: "sharpened fifth",
+        9: "submediant",
+        10: "flattened seventh",
+    },
+    _DEGREES | {3: "mediant", 4: "major third", 8: "submediant", 9: "raised sixth", 10: "flat seventh"},
+)
+
+
+def percent(probability: float) -> str:
+    if probability < 0.001:
+        return "under 0.1%"
+    return f"{100 * probability:.{int(probability < 0.095 or 0.995 < probability < 1)}f}%"
+
+
+def _degrees(slices: Slices) -> np.typing.NDArray[np.int64]:
+    return np.asarray((unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12)
+
+
+def precedent_sentence(reading: Reading, chord: int) -> str:
+    """How often the corpus has these notes over this bass, in the same kind of place under the same scale degree."""
+    corpus, now = reading.corpus, reading.slices[reading.chords[chord] :][:1]
+    slices, own = corpus.slices, _degrees(now)[0]
+    alike = (
+        (slices["minor"] == now["minor"])
+        & (slices["phrase"] == now["phrase"])
+        & ((slices["accent"] > 0) == (now["accent"] > 0))
+    )
+    alike &= ~np.isin(corpus.owners, reading.left_out)
+    place = {1: "At the start of a phrase", -1: "At a phrase end"}.get(
+        int(now["phrase"][0]), "On a beat within a phrase" if now["accent"][0] else "Off the beat"
+    )
+    degree = DEGREES[now["minor"][0]][own[0]]
+    sung = slices[alike][unpack(slices["pitch"][alike]).all(axis=1) | (not all(reading.score.voices))]
+    degrees = _degrees(sung)
+    if not any(reading.score.voices[1:]):
+        return f"{place}, the corpus's tunes have the {degree} {_times(int((degrees[:, 0] == own[0]).sum()), len(degrees))}."
+    degrees = degrees[degrees[:, 0] == own[0]]
+    if not len(degrees):
+        return f"{place}, the corpus never has the {degree} in the tune."
+    same = (degrees[:, 3] == own[3]) & (
+        np.bitwise_or.reduce(1 << degrees, axis=1) == np.bitwise_or.reduce(1 << own)
+    )
+    return f"{place} with the {degree} in the tune, the corpus has this chord {_times(int(same.sum()), len(degrees))}."
+
+
+def _times(count: int, total: int) -> str:
+    return f"{ {1: 'once', 2: 'twice'}.get(count, f'{count:,} times') } in {total:,}"
+
+
+def strongest(decisions: Sequence[Decision]) -> tuple[Decision, Viewpoint, float] | None:
+    """The viewpoint that said most for the notes, with its bits."""
+    said = [
+        (decision, viewpoint, bits)
+        for decision in decisions
+        for viewpoint, bits in decision.evidence().items()
+        if decision.task.attribute == "Pitch" and isinstance(viewpoint, Viewpoint)
+    ]
+    return max(said, key=lambda entry: entry[2], default=None)
+
+
+def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision]) -> str:
+    if (found := strongest(decisions)) is None:
+        return "Once the held notes were settled, there was no other chord to choose."
+    decision, viewpoint, bits = found
+    if bits <= 0:
+        return "No viewpoint spoke for these notes."
+    run, now = reading.runs[decision.stage], reading.slices[reading.chords[chord] :][:1]
+    terms = [
+        t
+        for t in viewpoint.terms
+        if VOICES[t.voice] in decision.task.predicted and PRIMITIVES[t.name].source == "Pitch"
+    ]
+    term = max(terms, key=lambda t: (PRIMITIVES[t.name].origin == "previous" and not t.thread, t.voice))
+    origin, voice, alone = (
+        PRIMITIVES[term.name].origin,
+        VOICE_NAMES[term.voice],
+        len({t.voice for t in terms}) == 1,
+    )
+    if origin == "previous" and not term.thread:
+        before, after = unpack(np.array([run.rows[decision.draft[PREVIOUS], PITCH], decision.draft[PITCH]]))[
+            :, term.voice
+        ]
+        leap = abs(int(after - before))
+        motion = (
+            f"{'rising' if after > before else 'falling'} {INTERVALS[leap] if leap <= 12 else 'leap'}"
+            if leap
+            else "staying put"
+        )
+        what = (
+            f"The {voice}'s {motion}" if alone else f"The way the voices move, with the {voice}'s {motion},"
+        )
+    elif term.name == "ScaleDegree":
+        degree = DEGREES[now["minor"][0]][_degrees(now)[0, term.voice]]
+        what = (
+            f"The {degree} in the {voice}"
+            if alone
+            else f"The choice of scale degrees, with the {degree} in the {voice},"
+        )
+    else:
+        what = f"The viewpoint “{viewpoint.words}”"
+    return f"{what} counted most ({bits:.1f} bits)."

@@ -1,0 +1,123 @@
+"""From a tune to its harmonisation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+
+from mvs_engine.corpus import Corpus
+from mvs_engine.errors import InputError
+from mvs_engine.generation.appraisal import standards_for
+from mvs_engine.generation.frame import Frame
+from mvs_engine.generation.sampling import sample
+from mvs_engine.generation.search import Search
+from mvs_engine.generation.settings import Settings
+from mvs_engine.generation.walk import Walk
+from mvs_engine.models.domains import MELODY_RANGE
+from mvs_engine.models.run import start_runs
+from mvs_engine.models.spec import Model
+from mvs_engine.music import VOICE_NAMES, VOICES, Note, Score, Voice
+from mvs_engine.progress import Progress, quietly
+from mvs_engine.theory.checker import Finding, check
+from mvs_engine.words import listed
+
+# A tune that lies around middle C or below was written for men's voices.
+LOWEST_MEAN = 61
+
+
+@dataclass(frozen=True)
+class Harmonisation:
+    score: Score
+    findings: tuple[Finding, ...]
+    notices: tuple[str, ...]
+    """What was done to the tune to harmonise it, and which locks forced a fault."""
+    left_out: tuple[int, ...]
+    """The corpus's own settings of this tune, which the model was not allowed to know."""
+
+
+def harmonise(
+    tune: Score,
+    model: Model,
+    corpus: Corpus,
+    settings: Settings | None = None,
+    locked: Sequence[Voice] = ((), (), (), ()),
+    progress: Progress = quietly,
+    so_far: Callable[[Callable[[], Score]], None] | None = None,
+) -> Harmonisation:
+    """Add alto, tenor and bass to the melody, around any `locked` notes, which are given by voice.
+
+    After each phrase `so_far` is handed a function that gives the best result up to there.
+    """
+    settings = settings or Settings()
+    check_harmonises(model)
+    melody, notices = _in_soprano_range(tune)
+    frame = Frame(replace(tune, voices=(melody, *(tuple(sorted(voice)) for voice in locked[1:]))), settings)
+    thresholds, left_out = settings.thresholds_for(model), corpus.settings_of(tune)
+    activity = f"Harmonising with {model.title}"
+    progress(activity, 0)
+    runs = start_runs(model, corpus, tuple(np.unique(frame.slices["minor"]).tolist()), left_out)
+    walk = Walk(frame, runs, thresholds)
+    if settings.method == "sample":
+        lines = sample(walk, settings.seed)
+    else:
+        lines = iter(Search(walk, standards_for(corpus, settings, left_out), thresholds, settings.seed))
+    for line in lines:
+        progress(activity, float(line["until"].max() / frame.ends[-1]))
+        if so_far:
+            so_far(lambda best=line[0]: frame.filled(walk.chords(best)))  # type: ignore[misc]
+    score = frame.filled(walk.chords(line[0]))
+    findings = tuple(check(score, settings.book))
+    if settings.method == "search":
+        notices += filter(None, (_blame(finding, frame.score) for finding in findings))
+    return Harmonisation(score, findings, tuple(notices), left_out)
+
+
+def check_harmonises(model: Model) -> None:
+    known = "S"
+    for stage in model.stages:
+        if set(stage.given) != set(known) or len(stage.systems) < 3:
+            needs = "the melody and all earlier voices given, and systems for Duration, Cont and Pitch"
+            raise InputError(f"{model.name} cannot harmonise: every stage needs {needs}")
+        known += stage.predicted
+    if missing := [VOICE_NAMES[index] for index, voice in enumerate(VOICES) if voice not in known]:
+        raise InputError(f"{model.name} cannot harmonise: it does not predict the {listed(missing)}")
+
+
+def _in_soprano_range(tune: Score) -> tuple[Voice, list[str]]:
+    low, high = MELODY_RANGE
+    pitches = [note.pitch.midi for note in tune.melody]
+
+    def outside(octaves: int) -> list[Note]:
+        return [note for note in tune.melody if not low <= note.pitch.midi + 12 * octaves <= high]
+
+    octaves = min(
+        range(-6, 7), key=lambda n: (len(outside(n)), fmean(pitches) + 12 * n < LOWEST_MEAN, abs(n))
+    )
+    if strays := outside(octaves):
+        named = [f"{note.pitch} at {tune.where(note.onset)}" for note in strays[:3]]
+        more = f"; and {len(strays) - 3} more" if len(strays) > 3 else ""
+        raise InputError(
+            f"in no octave does the melody fit a soprano's range, G3 to D6: {'; '.join(named)}{more}"
+        )
+    if not octaves:
+        return tune.melody, []
+    distance = "an octave" if abs(octaves) == 1 else f"{abs(octaves)} octaves"
+    notice = f"The melody was moved {'up' if octaves > 0 else 'down'} {distance}, into the soprano's range."
+    return tuple(note._replace(pitch=note.pitch.moved(12 * octaves)) for note in tune.melody), [notice]
+
+
+def _blame(finding: Finding, fixed: Score) -> str:
+    """Name the lock behind a fault: one in a voice at fault if there is one, or else the nearest."""
+    reach = fixed.bar_at(finding.start).beat
+    near = [
+        (VOICES[voice] not in finding.voices, not note.onset <= finding.time < note.end, note, voice)
+        for voice in range(1, 4)
+        for note in fixed.voices[voice]
+        if note.end >= finding.start - reach and note.onset <= finding.end + reach
+    ]
+    if not near:
+        return ""
+    *_, note, voice = min(near)
+    lock = f"The locked {note.pitch} in the {VOICE_NAMES[voice]} at {fixed.where(note.onset)}"
+    return f"{lock} left no clean solution ({finding.rule.title.lower()})."

@@ -1,0 +1,28 @@
+"""Random sampling with probability thresholds (Whorley 2013, §3.6 and chapter 9)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mvs_engine.arrays import Ints
+from mvs_engine.generation.walk import Lines, Offer, Walk
+
+
+def sample(walk: Walk, seed: int) -> Iterator[Lines]:
+    """Yield the line so far at each phrase end.
+
+    Each decision has a random number of its own, so moving a threshold changes no more than it must.
+    """
+    chance = np.random.default_rng(seed).random((len(walk.frame.onsets), len(walk.runs), 3))
+
+    def pick(offer: Offer) -> tuple[Ints, Lines]:
+        order = np.argsort(-offer.logs, kind="stable")
+        reach = np.cumsum(np.exp(offer.logs[order] - offer.logs[order[0]]) * ~offer.cut[order])
+        place = np.searchsorted(reach, reach[-1] * chance[offer.moment, offer.stage, offer.attribute])
+        return order[place : place + 1], offer.lines
+
+    line, moment, opens = walk.first_line(), 0, np.r_[walk.frame.places["opens"], True]
+    while moment < len(walk.frame.onsets):
+        line = walk.extend(line, moment, pick)
+        if opens[moment := int(walk.next_moments(line)[0])]:
+            yield line

@@ -1,0 +1,110 @@
+"""Changes to a score. Each returns a new one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from mvs_engine.music.metre import Metre, count_bars, rule_bars
+from mvs_engine.music.pitch import Key
+from mvs_engine.music.score import Note, Score, Voice
+
+
+def cleared(voice: Voice, start: int, end: int) -> Voice:
+    """The voice silent from `start` to `end`. A note that reaches beyond them keeps what lies outside."""
+    before = [
+        note._replace(duration=min(note.end, start) - note.onset) for note in voice if note.onset < start
+    ]
+    after = [
+        n._replace(onset=max(n.onset, end), duration=n.end - max(n.onset, end)) for n in voice if n.end > end
+    ]
+    return (*before, *after)
+
+
+def overwritten(voice: Voice, notes: Iterable[Note]) -> Voice:
+    for note in notes:
+        voice = tuple(sorted([*cleared(voice, note.onset, note.end), note]))
+    return voice
+
+
+def moved_voices(
+    voices: Sequence[Voice], ticks: int = 0, semitones: int = 0, fifths: int = 0
+) -> tuple[Voice, ...]:
+    return tuple(
+        tuple(
+            note._replace(onset=note.onset + ticks, pitch=note.pitch.moved(semitones, fifths))
+            for note in voice
+        )
+        for voice in voices
+    )
+
+
+def transposed(score: Score, fifths: int) -> Score:
+    """To the key so many fifths away, by the smaller of the two intervals that lead there."""
+    return replace(
+        score,
+        voices=moved_voices(score.voices, 0, (7 * fifths + 6) % 12 - 6, fifths),
+        bars=tuple(replace(bar, signature=bar.signature + fifths) for bar in score.bars),
+        keys=tuple((time, key._replace(tonic=key.tonic + fifths)) for time, key in score.keys),
+    )
+
+
+def in_key(score: Score, key: Key, time: int = 0) -> Score:
+    """The same notes, with the key in force at `time` corrected. Its signature follows."""
+    start = max(change for change, _ in score.keys if change <= max(time, score.keys[0][0]))
+    end = min((change for change, _ in score.keys if change > start), default=score.bars[-1].end)
+    return replace(
+        score,
+        keys=tuple((change, key if change == start else old) for change, old in score.keys),
+        bars=tuple(
+            replace(bar, signature=key.signature) if start < bar.end <= end else bar for bar in score.bars
+        ),
+    )
+
+
+def pickup_of(score: Score) -> int:
+    """The time from the melody's first note to the first barline after it, or 0 if it is on one."""
+    bar = score.bar_at(score.melody[0].onset)
+    return (bar.downbeat - score.melody[0].onset) % bar.metre.length if bar.metre else 0
+
+
+def rebarred(score: Score, metre: Metre, pickup: int) -> Score:
+    """The same notes under new barlines. Repeat signs stay with the notes that they stand between."""
+    start = min(voice[0].onset for voice in score.voices if voice)
+    shift = -(pickup + score.melody[0].onset - start) % metre.length - start
+    end = max(voice[-1].end for voice in score.voices if voice) + shift
+    old = [bar.shifted(shift) for bar in score.bars]
+    marks = {bar.end for bar in old if bar.barline != "single"} | {
+        bar.start for bar in old if bar.opens_repeat
+    }
+    marks |= {
+        b.start
+        for a, b in zip(old, old[1:], strict=False)
+        if (a.ending, a.signature) != (b.ending, b.signature)
+    }
+    shifted = replace(score, bars=tuple(old))
+    bars = []
+    for bar in rule_bars(start + shift, end, {0: metre}, {0: 0}):
+        cuts = [bar.start, *sorted(mark for mark in marks if bar.start < mark < bar.end), bar.end]
+        for left, right in zip(cuts, cuts[1:], strict=False):
+            first, last = shifted.bar_at(left), shifted.bar_at(right - 1)
+            opens, barline = (
+                first.opens_repeat and first.start == left,
+                last.barline if right in (last.end, end) else "single",
+            )
+            bars.append(
+                replace(first, start=left, end=right, metre=metre, opens_repeat=opens, barline=barline)
+            )
+    keys = tuple((time + shift if index else 0, key) for index, (time, key) in enumerate(score.keys))
+    return replace(score, voices=moved_voices(score.voices, shift), bars=count_bars(bars), keys=keys)
+
+
+def with_phrase_end(score: Score, index: int, ends: bool) -> Score:
+    """The last note always ends a phrase."""
+    chosen = (set(score.phrase_ends) - {index}) | ({index} if ends else set()) | {len(score.melody) - 1}
+    return replace(score, phrase_ends=tuple(sorted(chosen)))
+
+
+def phrase_at(score: Score, time: int) -> tuple[int, int]:
+    """When the phrase around `time` starts and ends."""
+    ends = [score.melody[index].end for index in score.phrase_ends]
+    start = max((end for end in ends[:-1] if end <= time), default=score.bars[0].start)
+    return start, min((end for end in ends if end > time), default=ends[-1])

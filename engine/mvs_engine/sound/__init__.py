@@ -1,0 +1,1 @@
+"""Scores as sound, with no device involved."""

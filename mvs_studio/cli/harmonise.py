@@ -1,0 +1,110 @@
+"""`mvs harmonise`"""
+
+import os
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from mvs_engine.corpus import load_corpus
+from mvs_engine.errors import InputError
+from mvs_engine.formats import WRITERS, write_score
+from mvs_engine.generation.harmonising import check_harmonises, harmonise
+from mvs_engine.generation.settings import Settings
+from mvs_engine.models.files import load_model
+from mvs_engine.music import VOICE_NAMES, VOICES, Score, Voice
+from mvs_engine.words import counted
+from mvs_studio.cli.check import finding_data, rule_book
+from mvs_studio.cli.inputs import read_tune
+from mvs_studio.cli.reporting import ProgressLine, Report, complain
+
+
+def settings_from(options: Namespace) -> Settings:
+    chosen = options.method, options.seed, options.texture, options.adventure
+    return Settings(*chosen, tuple(options.threshold), rule_book(options))
+
+
+def kept_voices(score: Score, options: Namespace) -> tuple[Voice, ...]:
+    letters = options.keep.lower()
+    for name in VOICE_NAMES:
+        letters = letters.replace(name, name[0])
+    letters = letters.upper().replace(",", "")
+    if set(letters) - set(VOICES):
+        raise InputError(f"--keep takes letters from {VOICES}, not “{options.keep}”")
+    for letter, name, notes in zip(VOICES, VOICE_NAMES, score.voices, strict=True):
+        if letter in letters and not notes:
+            raise InputError(f"there is no {name} to keep")
+    return tuple(
+        notes if letter in letters else () for letter, notes in zip(VOICES, score.voices, strict=True)
+    )
+
+
+def _targets(names: list[str], output: str) -> list[Path]:
+    out = Path(output)
+    if out.is_dir() or output.endswith(("/", os.sep)) or not out.suffix:
+        targets = [out / f"{Path(name).stem}.musicxml" for name in names]
+    elif len(names) > 1 or out.suffix.lower() not in WRITERS:
+        raise InputError(f"{out}: give a folder, or for one tune a file that ends in {', '.join(WRITERS)}")
+    else:
+        targets = [out]
+    sources, taken = {Path(name).resolve() for name in names}, set()
+    for target in targets:
+        if target.resolve() in sources:
+            raise InputError(f"{target}: the result would replace a tune being read; choose another output")
+        if str(target).casefold() in taken:
+            raise InputError(f"{target}: two of the tunes would be written to this one file")
+        taken.add(str(target).casefold())
+    return targets
+
+
+def run(options: Namespace) -> Report:
+    model, settings, targets = (
+        load_model(options.model),
+        settings_from(options),
+        _targets(options.files, options.output),
+    )
+    check_harmonises(model)
+    settings.thresholds_for(model)
+
+    def work(name: str, target: Path) -> tuple[dict[str, object], list[str]]:
+        tune = read_tune(name, options)
+        corpus = load_corpus(options.corpus, progress)
+        try:
+            result = harmonise(tune, model, corpus, settings, kept_voices(tune, options), progress)
+            target.parent.mkdir(parents=True, exist_ok=True)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        except OSError as error:
+            raise InputError(f"{target.parent}: {error.strerror}") from error
+        write_score(result.score, target, options.layout)
+        notices = [*tune.notices, *result.notices]
+        data = {
+            "file": name,
+            "output": str(target),
+            "model": model.name,
+            "seed": settings.seed,
+            "notices": notices,
+        }
+        data |= {"left_out": [corpus.pieces[piece].name for piece in result.left_out]}
+        line = f"{target}: {tune.key}, {counted(len(result.findings), 'fault')}"
+        return data | {"findings": list(map(finding_data, result.findings))}, [
+            line,
+            *(f"  {text}" for text in notices),
+        ]
+
+    results, lines, failed = [], [], False
+    with ProgressLine() as progress, ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        try:
+            for name, job in [
+                (name, pool.submit(work, name, target))
+                for name, target in zip(options.files, targets, strict=True)
+            ]:
+                try:
+                    data, said = job.result()
+                except InputError as error:
+                    complain(error)
+                    data, said, failed = {"file": name, "error": str(error)}, [], True
+                results.append(data)
+                lines += said
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return Report(results, lines, failed)

@@ -1,0 +1,40 @@
+"""Results go to standard output; progress and complaints go to standard error."""
+
+import sys
+import time
+from typing import NamedTuple
+
+PATIENCE = 2.0
+"""Seconds for which work runs before its progress is shown."""
+
+
+class Report(NamedTuple):
+    data: object
+    lines: list[str]
+    failed: bool = False
+
+
+def complain(error: Exception) -> None:
+    print(f"mvs: {' '.join(str(error).split())}", file=sys.stderr)
+
+
+class ProgressLine:
+    """Rewrites one line on a terminal, and elsewhere names each long activity once."""
+
+    def __init__(self) -> None:
+        self._started, self._named = time.monotonic(), set[str]()
+
+    def __call__(self, activity: str, share: float) -> None:
+        if sys.stderr.isatty():
+            line = f"{activity} [{'#' * round(20 * share):<20}]" if share < 1 else ""
+            print(f"\r{line:<70}\r", end="", file=sys.stderr, flush=True)
+        elif activity not in self._named and time.monotonic() - self._started > PATIENCE:
+            self._named.add(activity)
+            print(f"{activity}...", file=sys.stderr)
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if sys.stderr.isatty():
+            self("", 1)
