@@ -50,9 +50,7 @@ def essen_song(text):
     lead = -(barline or 0) % metre.length
     melody = tuple(note._replace(onset=note.onset + lead) for note in notes)
     bars = count_bars(rule_bars(lead, time + lead, {0: metre}, {0: signature}))
-    return Score(
-        "", (melody, (), (), ()), bars, ((0, find_key([melody], signature)),), tuple(sorted(set(ends)))
-    )
+    return Score("", (melody, (), (), ()), bars, ((0, find_key([melody], signature)),), tuple(sorted(set(ends))))
 
 
 def is_hymn_like(song):
@@ -73,9 +71,7 @@ def training_tunes():
     songs = [essen_song(text) for text in texts if re.search(r"^M: *\d+/\d+\s*$", text, re.M)]
     tunes = [*filter(is_hymn_like, chorales), *list(filter(is_hymn_like, songs))[::2]]
     # Some hymnals print no time signature.
-    unbarred = [
-        replace(tune, bars=tuple(replace(bar, metre=None) for bar in tune.bars)) for tune in tunes[::8]
-    ]
+    unbarred = [replace(tune, bars=tuple(replace(bar, metre=None) for bar in tune.bars)) for tune in tunes[::8]]
     return tunes + unbarred
 
 
@@ -98,8 +94,7 @@ def gradient(table, ends, weights):
 def fit(tunes, rounds=12):
     names = list(phrase_features(tunes[0]))
     tables = [
-        np.stack(np.broadcast_arrays(*phrase_features(tune).values()), axis=-1).astype(np.float32)
-        for tune in tunes
+        np.stack(np.broadcast_arrays(*phrase_features(tune).values()), axis=-1).astype(np.float32) for tune in tunes
     ]
     weights, squares, order = np.zeros(len(names)), np.full(len(names), 1e-6), np.random.default_rng(0)
     for _ in range(rounds):

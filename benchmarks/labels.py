@@ -21,9 +21,7 @@ def analysed(number, path):
     score = read_score(BACH / f"bwv{bwv}.mxl")
     downbeats = {bar.number: bar.downbeat for bar in reversed(score.bars)}
     chords = []
-    for numeral in (
-        music21.converter.parse(path, format="romantext").recurse().getElementsByClass("RomanNumeral")
-    ):
+    for numeral in music21.converter.parse(path, format="romantext").recurse().getElementsByClass("RomanNumeral"):
         if numeral.measureNumber in downbeats and not (numeral.tie and numeral.tie.type != "start"):
             beat = (numeral.beat - 1) * numeral.beatDuration.quarterLength
             root = numeral.root().pitchClass
@@ -55,10 +53,6 @@ if __name__ == "__main__":
     total = Counter()
     for number in set(range(1, 21)) - set(UNLIKE_THEIR_SCORES):
         total += agreement(*analysed(number, BACH / f"choraleAnalyses/riemenschneider{number:03}.rntxt"))
-    chords, labels, agreed = (
-        total.pop(name) for name in ("chords", "labels", "labels with the analyst's root")
-    )
+    chords, labels, agreed = (total.pop(name) for name in ("chords", "labels", "labels with the analyst's root"))
     print(f"{labels} labels: {100 * agreed / labels:.1f}% have the analyst's root")
-    print(
-        f"{chords} chords:", ", ".join(f"{name} {100 * count / chords:.1f}%" for name, count in total.items())
-    )
+    print(f"{chords} chords:", ", ".join(f"{name} {100 * count / chords:.1f}%" for name, count in total.items()))

@@ -29,9 +29,7 @@ if __name__ == "__main__":
         key = find_key([score.melody])
         if row["mode"] == "other":
             last = min(voice[-1].pitch.midi for voice in score.voices if voice)
-            others[
-                f"{key.mode}, {'on' if key.pitch_class == last % 12 else 'not on'} the last bass note"
-            ] += 1
+            others[f"{key.mode}, {'on' if key.pitch_class == last % 12 else 'not on'} the last bass note"] += 1
         else:
             tonic = 7 * (int(row["sharps"]) + 3 * (row["mode"] == "minor")) % 12
             right.append((key.pitch_class, key.mode) == (tonic, row["mode"]))

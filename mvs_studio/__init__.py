@@ -1,0 +1,1 @@
+"""MVS Studio: the window and the command line, both thin layers over `mvs_engine`."""

@@ -14,11 +14,7 @@ def run(options: Namespace) -> Report:
         corpus = load_corpus(options.corpus, progress)
         result = evaluate(model, corpus, options.folds, options.split, progress)
     data = {"bits_per_chord": result.bits_per_chord, "tasks": result.tasks, "cpu_seconds": result.cpu_seconds}
-    method = (
-        f"{len(corpus.pieces)} pieces, {result.chords:,} chords, {options.folds} folds by {options.split}"
-    )
-    lines = [
-        f"{model.title}: {result.bits_per_chord:.3f} bits a chord ({method}; {result.cpu_seconds:.2f} CPU s)"
-    ]
+    method = f"{len(corpus.pieces)} pieces, {result.chords:,} chords, {options.folds} folds by {options.split}"
+    lines = [f"{model.title}: {result.bits_per_chord:.3f} bits a chord ({method}; {result.cpu_seconds:.2f} CPU s)"]
     lines += [f"  {task:<14}{bits:.3f}" for task, bits in result.tasks.items()]
     return Report(data | {"pieces": len(corpus.pieces), "chords": result.chords}, lines)

@@ -24,11 +24,7 @@ def _alternative(alternative: Alternative) -> dict[str, object]:
 
 
 def run(options: Namespace) -> Report:
-    score, model, settings = (
-        read_tune(options.file, options),
-        load_model(options.model),
-        settings_from(options),
-    )
+    score, model, settings = (read_tune(options.file, options), load_model(options.model), settings_from(options))
     with ProgressLine() as progress:
         corpus = load_corpus(options.corpus, progress)
         try:

@@ -33,9 +33,7 @@ def kept_voices(score: Score, options: Namespace) -> tuple[Voice, ...]:
     for letter, name, notes in zip(VOICES, VOICE_NAMES, score.voices, strict=True):
         if letter in letters and not notes:
             raise InputError(f"there is no {name} to keep")
-    return tuple(
-        notes if letter in letters else () for letter, notes in zip(VOICES, score.voices, strict=True)
-    )
+    return tuple(notes if letter in letters else () for letter, notes in zip(VOICES, score.voices, strict=True))
 
 
 def _targets(names: list[str], output: str) -> list[Path]:
@@ -77,26 +75,16 @@ def run(options: Namespace) -> Report:
             raise InputError(f"{target.parent}: {error.strerror}") from error
         write_score(result.score, target, options.layout)
         notices = [*tune.notices, *result.notices]
-        data = {
-            "file": name,
-            "output": str(target),
-            "model": model.name,
-            "seed": settings.seed,
-            "notices": notices,
-        }
+        data = {"file": name, "output": str(target), "model": model.name, "seed": settings.seed, "notices": notices}
         data |= {"left_out": [corpus.pieces[piece].name for piece in result.left_out]}
         line = f"{target}: {tune.key}, {counted(len(result.findings), 'fault')}"
-        return data | {"findings": list(map(finding_data, result.findings))}, [
-            line,
-            *(f"  {text}" for text in notices),
-        ]
+        return data | {"findings": list(map(finding_data, result.findings))}, [line, *(f"  {text}" for text in notices)]
 
     results, lines, failed = [], [], False
     with ProgressLine() as progress, ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         try:
             for name, job in [
-                (name, pool.submit(work, name, target))
-                for name, target in zip(options.files, targets, strict=True)
+                (name, pool.submit(work, name, target)) for name, target in zip(options.files, targets, strict=True)
             ]:
                 try:
                     data, said = job.result()

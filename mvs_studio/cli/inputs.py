@@ -21,7 +21,5 @@ def read_tune(name: str, options: Namespace) -> Score:
         metre = Metre.named(options.metre) if options.metre else score.bars[0].metre
         if not metre or not isfinite(options.pickup or 0):
             raise InputError(f"{name}: a pickup needs a length in crotchets, and a time signature")
-        score = rebarred(
-            score, metre, pickup_of(score) if options.pickup is None else round(options.pickup * CROTCHET)
-        )
+        score = rebarred(score, metre, pickup_of(score) if options.pickup is None else round(options.pickup * CROTCHET))
     return score

@@ -28,9 +28,7 @@ def stamp(files: Sequence[Path]) -> str:
     """A value that changes when any of the files does, or the code that reads them."""
     code = [path.read_bytes() for pattern in READING_CODE for path in sorted(ENGINE.glob(pattern))]
     code.append(WEIGHTS.read_bytes())
-    states = [
-        ascii((str(path), (state := path.stat()).st_size, state.st_mtime_ns)).encode() for path in files
-    ]
+    states = [ascii((str(path), (state := path.stat()).st_size, state.st_mtime_ns)).encode() for path in files]
     return fingerprint([*code, *states])
 
 

@@ -59,13 +59,9 @@ class Corpus:
         sizes = Counter(groups)
         if not 2 <= count <= len(sizes):
             what = "tunes" if split == "tune" else "pieces"
-            raise InputError(
-                f"{count} folds cannot be made from {len(sizes)} {what}: ask for 2 to {len(sizes)}"
-            )
+            raise InputError(f"{count} folds cannot be made from {len(sizes)} {what}: ask for 2 to {len(sizes)}")
         filled, fold_of = [0] * count, {}
         for group, size in sizes.most_common():
             fold_of[group] = emptiest = filled.index(min(filled))
             filled[emptiest] += size
-        return [
-            [index for index, group in enumerate(groups) if fold_of[group] == fold] for fold in range(count)
-        ]
+        return [[index for index, group in enumerate(groups) if fold_of[group] == fold] for fold in range(count)]

@@ -27,13 +27,9 @@ def as_score(slices: Slices, title: str) -> Score:
     key = Key(int(slices["tonic"][0]), "minor" if slices["minor"][0] else "major")
     barlines, first = np.unique(onsets - UNIT * slices["position"], return_index=True)
     bars = []
-    for (start, end), opening in zip(
-        pairwise([*barlines.tolist(), int(ends[-1])]), slices[first], strict=True
-    ):
+    for (start, end), opening in zip(pairwise([*barlines.tolist(), int(ends[-1])]), slices[first], strict=True):
         lead = max(int(onsets[0]) - start, 0)
-        bars.append(
-            Bar(start + lead, end, Metre(int(opening["pulses"]), 4), key.signature, int(opening["bar"]), lead)
-        )
+        bars.append(Bar(start + lead, end, Metre(int(opening["pulses"]), 4), key.signature, int(opening["bar"]), lead))
     closing = set(onsets[slices["phrase"] == -1].tolist())
     pauses = [index for index, note in enumerate(voices[0][:-1]) if note.onset in closing]
     return Score(title, tuple(voices), tuple(bars), ((0, key),), (*pauses, len(voices[0]) - 1))

@@ -1,6 +1,6 @@
 """Reading score files into a corpus, on all cores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +17,13 @@ FILES_PER_WORKER = 40
 SHARED_BY_DUPLICATES = 0.9
 
 
-def import_files(
-    name: str, files: Sequence[Path], progress: Progress, title: Callable[[str], str] | None
-) -> Corpus:
+def import_files(name: str, files: Sequence[Path], progress: Progress) -> Corpus:
     """A file that cannot be used is listed with its reason, and never stops the rest."""
     import joblib
 
     workers = max(1, min(joblib.cpu_count(), len(files) // FILES_PER_WORKER))
     with joblib.parallel_config("loky", idle_worker_timeout=2):
-        results = joblib.Parallel(workers, return_as="generator", batch_size=8)(
-            map(joblib.delayed(_read), files)
-        )
+        results = joblib.Parallel(workers, return_as="generator", batch_size=8)(map(joblib.delayed(_read), files))
     pieces: list[Piece] = []
     kept: list[Slices] = []
     left_out = []
@@ -45,7 +41,7 @@ def import_files(
             continue
         for step in progressions:
             holders.setdefault(step, []).append(len(pieces))
-        pieces.append(piece._replace(title=title(piece.name)) if title else piece)
+        pieces.append(piece)
         kept.append(slices)
     if not pieces:
         raise InputError(f"{name}: no score here can be used" + "".join(f" ({why})" for why in left_out[:1]))

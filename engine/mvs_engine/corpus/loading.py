@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from mvs_engine.corpus import cache
-from mvs_engine.corpus.bach import chorale_files, chorale_title
+from mvs_engine.corpus.bach import chorale_files, titled
 from mvs_engine.corpus.corpus import Corpus
 from mvs_engine.corpus.importing import import_files
 from mvs_engine.corpus.note_lists import read_note_lists
@@ -37,7 +37,8 @@ def load_corpus(source: str | Path = "bach", progress: Progress = quietly) -> Co
         if key not in _loaded or _loaded[key][0] != current:
             corpus = read_note_lists(path) if path.is_file() else cache.recall(key, current)
             if corpus is None:
-                corpus = import_files(name, files, progress, chorale_title if source == "bach" else None)
+                corpus = import_files(name, files, progress)
+                corpus = titled(corpus) if source == "bach" else corpus
                 cache.remember(key, current, corpus)
             _loaded[key] = current, corpus
         return _loaded[key][1]

@@ -22,8 +22,7 @@ def read_note_lists(path: Path) -> Corpus:
         entries = json.loads(path.read_bytes())
         sliced = [_slices(entry) for entry in entries]
         pieces = [
-            Piece(str(e["name"]), str(e["name"]), "", outline(s), len(s))
-            for e, s in zip(entries, sliced, strict=True)
+            Piece(str(e["name"]), str(e["name"]), "", outline(s), len(s)) for e, s in zip(entries, sliced, strict=True)
         ]
         return Corpus(path.stem, tuple(pieces), np.concatenate(sliced))
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
@@ -43,9 +42,7 @@ def _slices(entry: dict[str, Any]) -> Slices:
         raise InputError(f"{entry['name']} has an impossible bar length or number of pulses")
     end = voices[0][-1].end
     check_size(sum(map(len, voices)), end)
-    score = Score(
-        "", (*voices, (), (), ())[:4], (Bar(0, end, None),), ((0, key),), tuple(entry["phrase_ends"])
-    )
+    score = Score("", (*voices, (), (), ())[:4], (Bar(0, end, None),), ((0, key),), tuple(entry["phrase_ends"]))
     slices = slice_score(
         score, pulses=[Pulse(entry["barlength"] * UNIT // entry["pulses"], entry["pulses"])], unit=UNIT
     )

@@ -35,10 +35,10 @@ OPTIONS = {
     "pageMarginTop": 0,
     "pageMarginBottom": 0,
     "spacingStaff": 9,
-    "spacingBracketGroup": 8,
+    "spacingBracketGroup": 7,
     "spacingNonLinear": 0.5,
     "spacingLinear": 0.4,
-    "lyricSize": 3.8,
+    "lyricSize": 4.3,
 }
 _SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 # Verovio swaps accidentals in text for glyphs of its own font.
@@ -96,7 +96,7 @@ def engrave(rows: Sequence[Row], bare: bool = False) -> Engraving:
     width, height = map(float, root.findall(f"{_SVG}svg")[0].attrib["viewBox"].split()[2:])
     glyphs = {f"#{glyph.get('id')}": glyph for glyph in root.findall(f"{_SVG}defs/*")}
     tiles, heads, barlines, shapes = [], list[Head](), [0.0], list[ET.Element]()
-    left, staves = 0.0, ()
+    left, staves = 0.0, tuple[float, ...]()
     for part in root.findall(f".//{_SVG}g[@class='system']/*"):
         shapes += _shapes(part)
         if part.get("class") == "measure":
@@ -133,26 +133,20 @@ def _shapes(element: ET.Element, muted: bool = False) -> Iterator[ET.Element]:
     elif tag == "text":
         runs = [run for run in element.iter(f"{_SVG}tspan") if run.text and not len(run)]
         size = min((_numbers(run.get("font-size", "340"))[0] for run in runs), default=0)
-        style = {"font-family": FONT, "font-size": f"{min(size, 344):g}", "stroke": "none"}
+        style = {"font-family": FONT, "font-size": f"{size:g}", "stroke": "none"}
         text = ET.Element(
             "text", element.attrib | style | ({"font-style": "italic", "opacity": "0.7"} if muted else {})
         )
         text.text = "".join(run.text or "" for run in runs).translate(_SIGNS).replace(" ", "\xa0")
         yield text
     elif tag != "title":
-        yield ET.Element(
-            tag, {name.replace(_HREF, "xlink:href"): value for name, value in element.attrib.items()}
-        )
+        yield ET.Element(tag, {name.replace(_HREF, "xlink:href"): value for name, value in element.attrib.items()})
 
 
-def _tile(
-    left: float, right: float, height: float, shapes: list[ET.Element], glyphs: dict[str, ET.Element]
-) -> Tile:
+def _tile(left: float, right: float, height: float, shapes: list[ET.Element], glyphs: dict[str, ET.Element]) -> Tile:
     # Brackets, ties and labels reach beyond their bars.
     left, right = left - 4 * SPACE, right + TILE_WIDTH / 2
-    svg = ET.Element(
-        "svg", xmlns=_SVG[1:-1], viewBox=f"{left:g} {-SPACE} {right - left:g} {height + 2 * SPACE:g}"
-    )
+    svg = ET.Element("svg", xmlns=_SVG[1:-1], viewBox=f"{left:g} {-SPACE} {right - left:g} {height + 2 * SPACE:g}")
     svg.set("xmlns:xlink", _HREF[1:-5])
     definitions = ET.SubElement(svg, "defs")
     for name in {shape.attrib["xlink:href"] for shape in shapes if shape.tag == "use"}:

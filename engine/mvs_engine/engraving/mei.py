@@ -40,9 +40,7 @@ def write_mei(rows: Sequence[Row], bare: bool = False) -> str:
     measures = _measures(section, bars, bare)
     number = 0
     for index, row in enumerate(rows):
-        own = add(
-            group, "staffGrp", **{"symbol": "bracket" if len(row.staves) > 1 else "none", "bar.thru": "false"}
-        )
+        own = add(group, "staffGrp", **{"symbol": "bracket" if len(row.staves) > 1 else "none", "bar.thru": "false"})
         first = number + 1
         for voices in row.staves:
             number += 1
@@ -59,8 +57,7 @@ def _define(parent: ET.Element, bar: Bar, before: Bar | None, bare: bool) -> ET.
     definition = add(parent, "scoreDef")
     if not before or before.signature != bar.signature:
         definition.set(
-            "keysig",
-            f"{min(abs(bar.signature), 7)}{'s' if bar.signature > 0 else 'f'}" if bar.signature else "0",
+            "keysig", f"{min(abs(bar.signature), 7)}{'s' if bar.signature > 0 else 'f'}" if bar.signature else "0"
         )
     if bar.metre and not bare and (not before or before.metre != bar.metre):
         definition.attrib |= {"meter.count": str(bar.metre.upper), "meter.unit": str(bar.metre.lower)}
@@ -70,9 +67,7 @@ def _define(parent: ET.Element, bar: Bar, before: Bar | None, bare: bool) -> ET.
 def _define_staff(group: ET.Element, number: int, voices: Sequence[int], score: Score) -> None:
     low_melody = tuple(voices) == (0,) and max(note.pitch.midi for note in score.melody) < 66
     bass = 3 in voices or low_melody
-    staff = add(
-        group, "staffDef", n=number, lines=5, **{"clef.shape": "GF"[bass], "clef.line": 4 if bass else 2}
-    )
+    staff = add(group, "staffDef", n=number, lines=5, **{"clef.shape": "GF"[bass], "clef.line": 4 if bass else 2})
     if tuple(voices) == (2,):
         staff.attrib |= {"clef.dis": "8", "clef.dis.place": "below"}
 
@@ -97,9 +92,7 @@ def _write_staff(
     measures: list[ET.Element], row: Row, index: int, voices: Sequence[int], number: int, bare: bool
 ) -> None:
     pauses = set() if bare else {row.score.melody[end].end for end in row.score.phrase_ends}
-    shared = sum(bool(row.score.voices[voice]) for voice in voices) > 1 or (
-        row.unfinished and len(voices) > 1
-    )
+    shared = sum(bool(row.score.voices[voice]) for voice in voices) > 1 or (row.unfinished and len(voices) > 1)
     for measure, layers in zip(measures, write_staff(row.score, voices), strict=True):
         staff = add(measure, "staff", n=number)
         for place, (voice, values) in enumerate(zip(voices, layers, strict=True)):
@@ -146,19 +139,10 @@ def _write_captions(
     units = [unit := bar.metre.unit if bar.metre else unit for bar in bars]
     for time, text in captions:
         index = min(bisect_left(ends, time + 1), len(bars) - 1)
-        where = {
-            "staff": staff,
-            "place": place,
-            "tstamp": round(1 + (time - bars[index].start) / units[index], 5),
-        }
+        where = {"staff": staff, "place": place, "tstamp": round(1 + (time - bars[index].start) / units[index], 5)}
         if "\n" in text:
             figures = add(add(measures[index], "harm", **where), "fb")
             for line in text.split():
                 add(figures, "f", line)
         elif text:
-            add(
-                add(measures[index], "harm" if place == "below" else "dir", **where),
-                "rend",
-                text,
-                fontsize="85%",
-            )
+            add(measures[index], "harm" if place == "below" else "dir", text, **where)

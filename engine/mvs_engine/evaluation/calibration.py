@@ -23,9 +23,7 @@ def forbidden_shares(evaluation: Evaluation, task: Task, thresholds: Floats) -> 
 
 def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float], seed: int = 1) -> Floats:
     """For each task, the bits per choice in samples on some of the corpus's own melodies."""
-    settings = Settings(
-        "sample", seed, thresholds=tuple((str(task), share) for task, share in thresholds.items())
-    )
+    settings = Settings("sample", seed, thresholds=tuple((str(task), share) for task, share in thresholds.items()))
     bits, choices = np.zeros((2, len(model.tasks)))
     for piece in np.unique(np.linspace(0, len(corpus.pieces) - 1, TUNES).astype(int)):
         tune = as_score(corpus.slices[corpus.owners == piece], "")
@@ -35,9 +33,7 @@ def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float], se
     return np.asarray(bits / choices)
 
 
-def calibrate(
-    model: Model, corpus: Corpus, evaluation: Evaluation, progress: Progress = quietly
-) -> dict[Task, float]:
+def calibrate(model: Model, corpus: Corpus, evaluation: Evaluation, progress: Progress = quietly) -> dict[Task, float]:
     """All the thresholds are bisected at once, in logarithms. A higher one gives fewer bits."""
     wanted = [np.concatenate(evaluation.surprise[task]).mean() for task in model.tasks]
     logs = np.full(len(wanted), np.log(LOWEST) / 2)

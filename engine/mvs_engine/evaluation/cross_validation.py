@@ -31,9 +31,7 @@ class Evaluation:
 
     @property
     def tasks(self) -> dict[str, float]:
-        return {
-            str(task): float(np.concatenate(bits).sum()) / self.chords for task, bits in self.surprise.items()
-        }
+        return {str(task): float(np.concatenate(bits).sum()) / self.chords for task, bits in self.surprise.items()}
 
     @property
     def bits_per_chord(self) -> float:
@@ -61,7 +59,7 @@ def evaluate(
         domain = stage_domain(stage, chords, trained.rows[:, DURATION])
         for name, system in stage.systems:
             predictor = Predictor(ATTRIBUTES.index(name), system, domain, trained.counts[name])
-            task, bits = Task(stage.predicted, name), {}
+            task, bits = Task(stage.predicted, name), dict[int, Floats]()
             for number, fold in enumerate(tested):
                 progress(f"Predicting {task}", (len(surprise) + number / len(tested)) / len(model.tasks))
                 bits |= _test_fold(predictor, trained, fold)

@@ -23,15 +23,16 @@ class Ranked(NamedTuple):
     logs: Floats
     cut: Flags
 
+    def only(self, places: Ints) -> "Ranked":
+        return Ranked(self.pitches[places], self.holds[places], self.logs[places], self.cut[places])
+
 
 def deciding_stages(reading: Reading, chord: int) -> list[tuple[int, int]]:
     """Each stage that makes a choice at this chord, with its row."""
     origin = reading.chords[chord]
     rows = [int(np.searchsorted(origins, origin)) for origins in reading.origins]
     return [
-        (stage, row)
-        for stage, row in enumerate(rows)
-        if reading.origins[stage][row : row + 1].tolist() == [origin]
+        (stage, row) for stage, row in enumerate(rows) if reading.origins[stage][row : row + 1].tolist() == [origin]
     ]
 
 
@@ -98,8 +99,5 @@ def decisions_for(reading: Reading, chord: int, pitches: int, holds: int) -> tup
 def _drafts(reading: Reading, stage: int, row: int, pitches: Ints, holds: Ints) -> Ints:
     run = reading.runs[stage]
     drafts = np.repeat(run.rows[row : row + 1], len(pitches), axis=0)
-    drafts[:, PITCH], drafts[:, CONT] = (
-        pitches & pitch_bits(run.stage.voices),
-        holds & voice_bits(run.stage.voices),
-    )
+    drafts[:, PITCH], drafts[:, CONT] = (pitches & pitch_bits(run.stage.voices), holds & voice_bits(run.stage.voices))
     return drafts

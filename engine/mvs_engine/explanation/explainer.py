@@ -1,6 +1,6 @@
 """Explaining any chord of a piece, by any model."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -68,12 +68,7 @@ class Explainer:
     """`settings` and `locked` are those that the piece was made with, if we made it. It belongs to one thread."""
 
     def __init__(
-        self,
-        score: Score,
-        model: Model,
-        corpus: Corpus,
-        settings: Settings | None = None,
-        locked: Sequence[Voice] = (),
+        self, score: Score, model: Model, corpus: Corpus, settings: Settings | None = None, locked: Sequence[Voice] = ()
     ) -> None:
         self.reading, self.settings, self.locked = Reading(score, model, corpus), settings, locked
         self.score = self.reading.score
@@ -101,16 +96,13 @@ class Explainer:
         return int(now["tick"]), int(now["tick"] + now["ticks"])
 
     def alternatives(self, chord: int) -> tuple[Alternative, ...]:
-        ranked, (pitches, holds) = (
-            rank(self.reading, chord, self.thresholds),
-            actual_chord(self.reading, chord),
-        )
+        ranked, (pitches, holds) = (rank(self.reading, chord, self.thresholds), actual_chord(self.reading, chord))
         chosen = (ranked.pitches == pitches) & (ranked.holds == holds)
         # The same notes, tied or struck again, are one alternative.
         places = np.flatnonzero(chosen | (ranked.pitches != pitches))
         places = np.sort(places[np.unique(ranked.pitches[places], return_index=True)[1]])
         places = places[(np.cumsum(~chosen[places]) < ALTERNATIVES) | chosen[places]]
-        return self._describe(chord, Ranked(*(column[places] for column in ranked)))
+        return self._describe(chord, ranked.only(places))
 
     def explain(self, chord: int) -> Explanation:
         alternatives = self.alternatives(chord)
@@ -134,22 +126,14 @@ class Explainer:
                 raise InputError(f"the {name} was settled earlier" if voice else "the melody is given")
         ranked = rank(self.reading, chord, self.thresholds, wanted)
         if not len(ranked.logs):
-            raise InputError(
-                "the model rules this chord out: the corpus does not have its spacing in any key"
-            )
-        (other,) = self._describe(chord, Ranked(*(column[:1] for column in ranked)))
-        decisions, contributions = (
-            decisions_for(self.reading, chord, wanted, other.holds),
-            Counter[tuple[Task, Viewpoint | str]](),
-        )
-        for sign, side in (
-            (1, decisions_for(self.reading, chord, true_pitches, true_holds)),
-            (-1, decisions),
-        ):
+            raise InputError("the model rules this chord out: the corpus does not have its spacing in any key")
+        (other,) = self._describe(chord, ranked.only(np.arange(1)))
+        decisions = decisions_for(self.reading, chord, wanted, other.holds)
+        contributions = defaultdict[tuple[Task, Viewpoint | str], float](float)
+        for sign, side in ((1, decisions_for(self.reading, chord, true_pitches, true_holds)), (-1, decisions)):
             for decision in side:
-                contributions.update(
-                    {(decision.task, name): sign * bits for name, bits in decision.evidence().items()}
-                )  # type: ignore[misc]
+                for source, bits in decision.evidence().items():
+                    contributions[decision.task, source] += sign * bits
         return Comparison(other, decisions, dict(contributions))
 
     def with_chord(self, chord: int, pitches: Sequence[Pitch], holds: int = 0) -> Score:
@@ -176,22 +160,14 @@ class Explainer:
     def _describe(self, chord: int, ranked: Ranked) -> tuple[Alternative, ...]:
         actual, start = actual_chord(self.reading, chord), self.span(chord)[0]
         described = []
-        for pitches, holds, log, cut, found in zip(
-            *ranked, self._objector.examine(chord, ranked), strict=True
-        ):
+        for pitches, holds, log, cut, found in zip(*ranked, self._objector.examine(chord, ranked), strict=True):
             chosen = (pitches, holds) == actual
             verdict = self._own_verdict(found, start, cut) if chosen else self._verdict(found, start, cut)
-            described.append(
-                Alternative(found.pitches, int(holds), float(np.exp(log)), found.label, chosen, verdict)
-            )
+            described.append(Alternative(found.pitches, int(holds), float(np.exp(log)), found.label, chosen, verdict))
         return tuple(described)
 
     def _locked_at(self, time: int) -> dict[int, Note]:
-        return {
-            voice: note
-            for voice, notes in enumerate(self.locked)
-            if voice and (note := sounding(notes, time))
-        }
+        return {voice: note for voice, notes in enumerate(self.locked) if voice and (note := sounding(notes, time))}
 
     def _own_verdict(self, found: Objections, time: int, cut: bool) -> str:
         if len(self._locked_at(time)) == 3:
@@ -206,9 +182,7 @@ class Explainer:
 
     def _verdict(self, found: Objections, time: int, cut: bool) -> str:
         if locks := [
-            VOICE_NAMES[v]
-            for v, note in self._locked_at(time).items()
-            if note.pitch.midi != found.pitches[v].midi
+            VOICE_NAMES[v] for v, note in self._locked_at(time).items() if note.pitch.midi != found.pitches[v].midi
         ]:
             return f"set aside by the lock on the {listed(locks)}"
         searched = self.settings is not None and self.settings.method == "search"
@@ -224,13 +198,12 @@ class Explainer:
         return "set aside by the look-ahead: the whole phrase, with this seed, scored lower"
 
     def _standing(self, alternatives: Sequence[Alternative]) -> str:
-        best, chosen = (
-            alternatives[0],
-            next(alternative for alternative in alternatives if alternative.chosen),
-        )
+        best, chosen = (alternatives[0], next(alternative for alternative in alternatives if alternative.chosen))
         opening = f"{self.reading.model.title} gave it {percent(chosen.probability)}"
         if best.chosen:
-            return f"{opening}, more than any other{f'; it is {chosen.verdict}' if 'threshold' in chosen.verdict else ''}."
+            return (
+                f"{opening}, more than any other{f'; it is {chosen.verdict}' if 'threshold' in chosen.verdict else ''}."
+            )
         if "threshold" in chosen.verdict:
             return f"{opening}, which is {chosen.verdict}."
         drawn = "the draw went against it" if self.settings else ""

@@ -24,7 +24,8 @@ from mvs_engine.theory.sonority import BASS, place_sonorities, read_sonorities
 NOTABLE = 1.4
 REASONS = [
     *(f"of a liberty: {rule.title.lower()}" for rule in RULES),
-    *(entry.reason for entry in (*DISLIKES, *IDIOMS)),
+    *(d.reason for d in DISLIKES),
+    *(i.reason for i in IDIOMS),
 ]
 
 
@@ -49,10 +50,7 @@ class Objector:
     def examine(self, chord: int, ranked: Ranked) -> list[Objections]:
         slices, origin = self._reading.slices, int(self._reading.chords[chord])
         # The piece's own chord goes last, as the yardstick.
-        pitches, holds = (
-            np.r_[ranked.pitches, slices["pitch"][origin]],
-            np.r_[ranked.holds, slices["cont"][origin]],
-        )
+        pitches, holds = (np.r_[ranked.pitches, slices["pitch"][origin]], np.r_[ranked.holds, slices["cont"][origin]])
         count, free = len(pitches), len(self._places)
         self._past = np.resize(self._past, max(len(self._past), free + count + 1))
         costs = self._costs(origin, np.full(count, origin), pitches, holds, free, True)
@@ -60,18 +58,14 @@ class Objector:
         if origin + 1 < len(slices):
             after = slices[origin + 1]
             ties = ((unpack(pitches) == unpack(after["pitch"])) @ (1 << np.arange(4))) & after["cont"]
-            later = self._costs(
-                origin + 1, records["index"], np.full(count, after["pitch"]), ties, free + count, False
-            )
+            later = self._costs(origin + 1, records["index"], np.full(count, after["pitch"]), ties, free + count, False)
         key = next(
             (label.key for label in reversed(self._labels) if label.start <= slices["tick"][origin]),
             self._reading.score.key,
         )
         found = []
         for record, own, then in zip(records[:-1], costs, later - later[-1], strict=False):
-            spelled = tuple(
-                Pitch(int(m), int(f)) for m, f in zip(record["pitch"], record["fifths"], strict=True) if m
-            )
+            spelled = tuple(Pitch(int(m), int(f)) for m, f in zip(record["pitch"], record["fifths"], strict=True) if m)
             kind, member, tick = int(record["kind"]), int(record["member"][BASS]), int(record["tick"])
             label = (
                 Label(tick, tick, key, spelled[-1].fifths - int(SPELLINGS[kind, member]), kind, member)
@@ -79,34 +73,21 @@ class Objector:
                 else None
             )
             faults, worse = (
-                [
-                    [RULES[n].title.lower() for n in np.flatnonzero(c[:RULE_COUNT] >= FAULT)]
-                    for c in (own, then)
-                ],
+                [[RULES[n].title.lower() for n in np.flatnonzero(c[:RULE_COUNT] >= FAULT)] for c in (own, then)],
                 own - costs[-1],
             )
             found.append(
-                Objections(
-                    spelled,
-                    label,
-                    faults[0],
-                    faults[1],
-                    REASONS[worse.argmax()] * bool(worse.max() >= NOTABLE),
-                )
+                Objections(spelled, label, faults[0], faults[1], REASONS[worse.argmax()] * bool(worse.max() >= NOTABLE))
             )
         return found
 
-    def _costs(
-        self, origin: int, previous: Ints, pitches: Ints, holds: Ints, slot: int, keep: bool
-    ) -> Floats:
+    def _costs(self, origin: int, previous: Ints, pitches: Ints, holds: Ints, slot: int, keep: bool) -> Floats:
         """By candidate: the cost of each rule, dislike and idiom."""
         place, standards, count = self._places[origin + 1 : origin + 2].copy(), self._standards, len(pitches)
         place["spelled"] &= not self._melodic
         timing = np.tile([place["ends_beat"][0], place["ends_note"][0]], (count, 1))
         candidates = np.column_stack([previous, pitches, holds, timing])
-        results = appraise(
-            self._past, place, candidates, np.zeros((count, len(HABITS))), standards, slot, keep
-        ).results
+        results = appraise(self._past, place, candidates, np.zeros((count, len(HABITS))), standards, slot, keep).results
         flaws = np.c_[results[:, :RULE_COUNT] > 0, np.bitwise_count(results[:, RULE_COUNT:TASTE_END])]
         rarity = standards.rarity[np.arange(len(IDIOMS)), results[:, HABITS_END:]]
         return np.asarray(np.c_[flaws * standards.costs, rarity] * (not self._melodic))

@@ -11,10 +11,10 @@ from mvs_engine.models.scoring import Reading
 from mvs_engine.music import Score
 from mvs_engine.music.editing import transposed
 from mvs_engine.music.slices import unpack
-from mvs_engine.viewpoints.chords import PREVIOUS
+from mvs_engine.viewpoints.chords import PREVIOUS, TONIC
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
-from mvs_engine.viewpoints.symbols import ORIGIN, TONIC
+from mvs_engine.viewpoints.symbols import ORIGIN
 
 SHOWN = 6
 # A threaded viewpoint may look back a whole phrase; a passage shows no more than this many slices of that.
@@ -57,9 +57,7 @@ def _place(reading: Reading, decision: Decision, viewpoint: Viewpoint) -> tuple[
     return number, int(decision.draft[PREVIOUS]) + 1
 
 
-def notes_seen(
-    reading: Reading, decision: Decision, viewpoint: Viewpoint, order: int
-) -> set[tuple[int, int]]:
+def notes_seen(reading: Reading, decision: Decision, viewpoint: Viewpoint, order: int) -> set[tuple[int, int]]:
     """The voice and time of every note that went into the viewpoint's prediction from `order` chords of context."""
     run, (number, row) = reading.runs[decision.stage], _place(reading, decision, viewpoint)
     counts = run.predictors[ATTRIBUTES.index(decision.task.attribute)].counts
@@ -86,9 +84,7 @@ def precedents(reading: Reading, decision: Decision, viewpoint: Viewpoint) -> Pr
             break
     now, found = reading.slices[reading.origins[decision.stage][row]], corpus.slices[trained.origins[rows]]
     # The nearest in sound come first, and no piece twice.
-    degrees = [
-        (unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12 for slices in (found, now)
-    ]
+    degrees = [(unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12 for slices in (found, now)]
     unlike = (
         (degrees[0] != degrees[1]).sum(axis=1)
         + (found["phrase"] != now["phrase"])
@@ -108,9 +104,7 @@ def precedents(reading: Reading, decision: Decision, viewpoint: Viewpoint) -> Pr
 def _passage(reading: Reading, start: int, origin: int, tonic: int) -> Passage:
     corpus = reading.corpus
     piece, chord = int(corpus.owners[origin]), corpus.slices[origin]
-    span = np.arange(
-        max(min(start - 1, origin - 3), origin - LONGEST, 0), min(origin + 3, len(corpus.slices))
-    )
+    span = np.arange(max(min(start - 1, origin - 3), origin - LONGEST, 0), min(origin + 3, len(corpus.slices)))
     slices = corpus.slices[span[corpus.owners[span] == piece]]
     score = transposed(as_score(slices, corpus.pieces[piece].title), tonic - int(slices["tonic"][0]))
     time = UNIT * int(chord["onset"] - slices["onset"][0] + slices["position"][0])

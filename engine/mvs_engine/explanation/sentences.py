@@ -11,6 +11,7 @@ from mvs_engine.music.slices import Slices, unpack
 from mvs_engine.viewpoints.chords import PITCH, PREVIOUS
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import PRIMITIVES
+from mvs_engine.words import times
 
 INTERVALS = (
     "unison",
@@ -81,14 +82,12 @@ def precedent_sentence(reading: Reading, chord: int) -> str:
     degrees = degrees[degrees[:, 0] == own[0]]
     if not len(degrees):
         return f"{place}, the corpus never has the {degree} in the tune."
-    same = (degrees[:, 3] == own[3]) & (
-        np.bitwise_or.reduce(1 << degrees, axis=1) == np.bitwise_or.reduce(1 << own)
-    )
+    same = (degrees[:, 3] == own[3]) & (np.bitwise_or.reduce(1 << degrees, axis=1) == np.bitwise_or.reduce(1 << own))
     return f"{place} with the {degree} in the tune, the corpus has this chord {_times(int(same.sum()), len(degrees))}."
 
 
 def _times(count: int, total: int) -> str:
-    return f"{ {1: 'once', 2: 'twice'}.get(count, f'{count:,} times') } in {total:,}"
+    return f"{times(count)} in {total:,}"
 
 
 def strongest(decisions: Sequence[Decision]) -> tuple[Decision, Viewpoint, float] | None:
@@ -115,11 +114,7 @@ def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision
         if VOICES[t.voice] in decision.task.predicted and PRIMITIVES[t.name].source == "Pitch"
     ]
     term = max(terms, key=lambda t: (PRIMITIVES[t.name].origin == "previous" and not t.thread, t.voice))
-    origin, voice, alone = (
-        PRIMITIVES[term.name].origin,
-        VOICE_NAMES[term.voice],
-        len({t.voice for t in terms}) == 1,
-    )
+    origin, voice, alone = (PRIMITIVES[term.name].origin, VOICE_NAMES[term.voice], len({t.voice for t in terms}) == 1)
     if origin == "previous" and not term.thread:
         before, after = unpack(np.array([run.rows[decision.draft[PREVIOUS], PITCH], decision.draft[PITCH]]))[
             :, term.voice
@@ -130,9 +125,7 @@ def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision
             if leap
             else "staying put"
         )
-        what = (
-            f"The {voice}'s {motion}" if alone else f"The way the voices move, with the {voice}'s {motion},"
-        )
+        what = f"The {voice}'s {motion}" if alone else f"The way the voices move, with the {voice}'s {motion},"
     elif term.name == "ScaleDegree":
         degree = DEGREES[now["minor"][0]][_degrees(now)[0, term.voice]]
         what = (

@@ -22,17 +22,7 @@ from mvs_engine.music.metre import rule_bars
 
 DRUMS = 9
 # Ways to divide a crotchet, simplest first, each with how far an onset may stray from it in crotchets.
-GRIDS = (
-    (1, 0.1),
-    (2, 0.08),
-    (4, 0.05),
-    (3, 0.05),
-    (8, 0.01),
-    (6, 0.01),
-    (5, 0.005),
-    (12, 0.005),
-    (16, 0.005),
-)
+GRIDS = ((1, 0.1), (2, 0.08), (4, 0.05), (3, 0.05), (8, 0.01), (6, 0.01), (5, 0.005), (12, 0.005), (16, 0.005))
 
 
 class _Played(NamedTuple):
@@ -50,10 +40,7 @@ def read_midi(data: bytes) -> Draft:
         raise InputError("the MIDI file is timed in film frames, not beats")
     scale = CROTCHET / file.ticks_per_beat
     tracks = [
-        [
-            (round(time * scale), message)
-            for time, message in zip(accumulate(m.time for m in track), track, strict=True)
-        ]
+        [(round(time * scale), message) for time, message in zip(accumulate(m.time for m in track), track, strict=True)]
         for track in file.tracks
     ]
     parts = _parts(tracks)
@@ -61,9 +48,7 @@ def read_midi(data: bytes) -> Draft:
         raise InputError("the MIDI file has no pitched notes")
     played = [note for part in parts for note in part]
     check_size(len(played), max(note.end for note in played))
-    events = sorted(
-        (event for track in tracks for event in track if event[1].is_meta), key=lambda event: event[0]
-    )
+    events = sorted((event for track in tracks for event in track if event[1].is_meta), key=lambda event: event[0])
     markers = [(time, _text(message.text)) for time, message in events if message.type == "marker"]
     pauses = {time for time, text in markers if text == PHRASE_MARKER}
     grid = _quantise(note.onset for note in played)
@@ -76,9 +61,7 @@ def read_midi(data: bytes) -> Draft:
             with suppress(InputError):
                 draft.stated_keys[time] = Key.named(text.removeprefix(KEY_MARKER))
     if any(abs(exact - time) > CROTCHET // 50 for time, exact in grid.items()):
-        draft.notices.append(
-            "The notes were not in strict time; each was moved to the nearest simple rhythm."
-        )
+        draft.notices.append("The notes were not in strict time; each was moved to the nearest simple rhythm.")
     return draft
 
 
@@ -123,7 +106,7 @@ def _quantise(onsets: Iterable[int]) -> dict[int, int]:
     by_crotchet = defaultdict(set)
     for onset in onsets:
         by_crotchet[(onset + CROTCHET // 50) // CROTCHET].add(onset)
-    placed = {}
+    placed: dict[int, int] = {}
     for times in by_crotchet.values():
         steps = ((CROTCHET // count, slack * CROTCHET) for count, slack in GRIDS)
         fitting = (step for step, slack in steps if all(abs(t - _snap(t, step)) <= slack for t in times))
@@ -145,9 +128,7 @@ def _written(part: list[_Played], grid: dict[int, int], pauses: set[int]) -> lis
         index = bisect_left(onsets, max(note.end - min(length // 3, CROTCHET // 4), onset + 1))
         gap = onsets[index] - note.end if index < len(onsets) else None
         exact = note.end % (CROTCHET // 2) == 0
-        if gap is not None and (
-            gap <= 0 or (not exact and gap <= max(length // 2, min(length, CROTCHET // 3)))
-        ):
+        if gap is not None and (gap <= 0 or (not exact and gap <= max(length // 2, min(length, CROTCHET // 3)))):
             end = onsets[index]
         else:
             step = CROTCHET // (2 if length > CROTCHET // 3 else 4)
@@ -162,9 +143,7 @@ def _rule(draft: Draft, events: list[tuple[int, mido.MetaMessage]], start: int, 
     signatures: dict[int, int] = {}
     for time, message in events:
         if message.type == "time_signature" and message.numerator and message.denominator <= 64:
-            metres[_snap(time, CROTCHET // 16) if metres else 0] = Metre(
-                message.numerator, message.denominator
-            )
+            metres[_snap(time, CROTCHET // 16) if metres else 0] = Metre(message.numerator, message.denominator)
         elif message.type == "key_signature":
             name = message.key.removesuffix("m") + (" minor" if message.key.endswith("m") else " major")
             signatures[time if signatures else 0] = Key.named(name).signature

@@ -26,9 +26,7 @@ def write_midi(score: Score) -> bytes:
             (0, mido.Message("program_change", channel=channel, program=CHURCH_ORGAN)),
         ]
         for note in voice:
-            events.append(
-                (note.onset, mido.Message("note_on", channel=channel, note=note.pitch.midi, velocity=80))
-            )
+            events.append((note.onset, mido.Message("note_on", channel=channel, note=note.pitch.midi, velocity=80)))
             events.append((note.end, mido.Message("note_off", channel=channel, note=note.pitch.midi)))
         file.tracks.append(_track(events))
     buffer = io.BytesIO()
@@ -43,9 +41,7 @@ def _conductor(score: Score) -> list[tuple[int, mido.MetaMessage]]:
         (0, mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(crotchets_a_minute))),
     ]
     for time, metre in _metres(score).items():
-        events.append(
-            (time, mido.MetaMessage("time_signature", numerator=metre.upper, denominator=metre.lower))
-        )
+        events.append((time, mido.MetaMessage("time_signature", numerator=metre.upper, denominator=metre.lower)))
     for index, (signature, bars) in enumerate(groupby(score.bars, key=lambda bar: bar.signature)):
         start = next(bars).start
         if abs(signature) <= 7:
@@ -53,9 +49,7 @@ def _conductor(score: Score) -> list[tuple[int, mido.MetaMessage]]:
             name = note_name(signature + 3 * minor).replace("♯", "#").replace("♭", "b") + "m" * minor
             events.append((start if index else 0, mido.MetaMessage("key_signature", key=name)))
     events += [(time, mido.MetaMessage("marker", text=f"{KEY_MARKER}{key}")) for time, key in score.keys]
-    events += [
-        (score.melody[i].onset, mido.MetaMessage("marker", text=PHRASE_MARKER)) for i in score.phrase_ends
-    ]
+    events += [(score.melody[i].onset, mido.MetaMessage("marker", text=PHRASE_MARKER)) for i in score.phrase_ends]
     return events
 
 

@@ -66,15 +66,9 @@ class _Part:
     def _read_attributes(self, attributes: ET.Element) -> None:
         self.divisions = float(attributes.findtext("divisions") or self.divisions)
         if (transpose := attributes.find("transpose")) is not None:
-            semitones, steps = (
-                int(transpose.findtext("chromatic", "0")),
-                int(transpose.findtext("diatonic", "0")),
-            )
+            semitones, steps = (int(transpose.findtext("chromatic", "0")), int(transpose.findtext("diatonic", "0")))
             octaves = int(transpose.findtext("octave-change", "0"))
-            self.transposition = (
-                semitones + 12 * octaves,
-                7 * semitones - 12 * (steps or round(semitones * 7 / 12)),
-            )
+            self.transposition = (semitones + 12 * octaves, 7 * semitones - 12 * (steps or round(semitones * 7 / 12)))
         if fifths := attributes.findtext("key/fifths"):
             self.signature = int(fifths) + self.transposition[1]
         if (time := attributes.find("time")) is not None:
@@ -92,9 +86,7 @@ class _Part:
         ).moved(*self.transposition)
         if not 0 <= pitch.midi < 128 or abs(pitch.alter) > 3:
             raise ValueError("a pitch is out of range")
-        note = Note(
-            onset, end - onset, pitch, next(element.iter("fermata"), None) is not None, _words(element)
-        )
+        note = Note(onset, end - onset, pitch, next(element.iter("fermata"), None) is not None, _words(element))
         tied_on = any(tie.get("type") == "start" for tag in ("tie", "tied") for tie in element.iter(tag))
         staff, layer = int(element.findtext("staff") or 1), int(element.findtext("voice") or 1)
         self.heads.append(_Head(len(self.bars), staff, layer, note, tied_on))
@@ -123,9 +115,7 @@ class _Part:
                 # A tie may pass from one layer to another, but its own layer has first claim.
                 notes, index = ties.pop(head.layer if head.layer in ties else next(iter(ties)))
                 first = notes[index]
-                notes[index] = first._replace(
-                    duration=note.end - first.onset, fermata=first.fermata or note.fermata
-                )
+                notes[index] = first._replace(duration=note.end - first.onset, fermata=first.fermata or note.fermata)
             else:
                 notes = layers[head.staff, head.layer]
                 index = len(notes)
@@ -133,9 +123,7 @@ class _Part:
             if head.tied_on:
                 waiting[head.staff, note.pitch.midi, note.end][head.layer] = notes, index
         order = sorted(layers)
-        return [
-            [layers[key] for key in order if key[0] == staff] for staff in sorted({key[0] for key in order})
-        ]
+        return [[layers[key] for key in order if key[0] == staff] for staff in sorted({key[0] for key in order})]
 
 
 def _words(note: ET.Element) -> tuple[str, ...]:
@@ -144,9 +132,7 @@ def _words(note: ET.Element) -> tuple[str, ...]:
         number = lyric.get("number", "")[-2:].lstrip("abcdefghijklmnopqrstuvwxyz")
         verse = int(number) - 1 if number.isdecimal() and 0 < int(number) <= MAX_VERSES else len(verses)
         if text := " ".join(text.text or "" for text in lyric.findall("text")).strip():
-            verses[verse] = (
-                text.rstrip("-") + "-" if lyric.findtext("syllabic") in ("begin", "middle") else text
-            )
+            verses[verse] = text.rstrip("-") + "-" if lyric.findtext("syllabic") in ("begin", "middle") else text
     return tuple(verses.get(verse, "") for verse in range(max(verses, default=-1) + 1))
 
 
@@ -161,10 +147,7 @@ def _measures_by_part(root: ET.Element) -> list[list[ET.Element]]:
     if root.tag == "score-partwise":
         return [part.findall("measure") for part in root.findall("part")]
     if root.tag == "score-timewise":
-        return [
-            list(part)
-            for part in zip(*(bar.findall("part") for bar in root.findall("measure")), strict=False)
-        ]
+        return [list(part) for part in zip(*(bar.findall("part") for bar in root.findall("measure")), strict=False)]
     raise InputError("the file is XML, but not a MusicXML score")
 
 
@@ -174,9 +157,7 @@ def _read_part(measures: list[ET.Element]) -> _Part:
         try:
             part.read_bar(measure)
         except (ValueError, ArithmeticError) as error:
-            cause = (
-                error if isinstance(error, InputError) else "a pitch, duration or signature makes no sense"
-            )
+            cause = error if isinstance(error, InputError) else "a pitch, duration or signature makes no sense"
             raise InputError(f"in bar {measure.get('number', len(part.bars) + 1)}, {cause}") from error
     return part
 
@@ -189,20 +170,14 @@ def read_musicxml(data: bytes) -> Draft:
         raise InputError("the score has no notes")
     top = parts[0]
     across = [[bar for bar in bars if bar] for bars in zip_longest(*(part.bars for part in parts))]
-    lengths = [
-        max(bar.end for bar in bars) or (bars[0].metre.length if bars[0].metre else 0) for bars in across
-    ]
+    lengths = [max(bar.end for bar in bars) or (bars[0].metre.length if bars[0].metre else 0) for bars in across]
     starts = [0, *accumulate(lengths)]
     check_size(0, starts[-1])
     ours = root.findtext("identification/encoding/software") == SOFTWARE
     return Draft(
         title=(root.findtext("work/work-title") or root.findtext("movement-title") or "").strip(),
         staves=[staff for part in parts for staff in part.staves(starts)],
-        bars=[
-            replace(bars[0], start=starts[i], end=starts[i + 1])
-            for i, bars in enumerate(across)
-            if lengths[i]
-        ],
+        bars=[replace(bars[0], start=starts[i], end=starts[i + 1]) for i, bars in enumerate(across) if lengths[i]],
         signed=top.signature is not None,
         stated_keys=_stated_keys(root, starts) if ours else {},
     )
@@ -228,9 +203,7 @@ def read_mxl(data: bytes) -> Draft:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             # The container names the score, but some programs leave an apostrophe in the name unescaped.
             listed = b"".join(member(name) for name in archive.namelist() if name == "META-INF/container.xml")
-            names = [
-                n for n in archive.namelist() if n.lower().endswith("xml") and not n.startswith("META-INF")
-            ]
+            names = [n for n in archive.namelist() if n.lower().endswith("xml") and not n.startswith("META-INF")]
             content = member(min(names, key=lambda name: listed.find(name.encode()) % (len(listed) + 1)))
     except InputError:
         raise

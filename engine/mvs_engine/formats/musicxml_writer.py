@@ -78,9 +78,7 @@ def _write_part(part: ET.Element, score: Score, voices: Sequence[int]) -> None:
         _close_bar(measure, bar, after)
 
 
-def _write_attributes(
-    measure: ET.Element, score: Score, bar: Bar, before: Bar | None, voices: Sequence[int]
-) -> None:
+def _write_attributes(measure: ET.Element, score: Score, bar: Bar, before: Bar | None, voices: Sequence[int]) -> None:
     if before and (before.signature, before.metre) == (bar.signature, bar.metre):
         return
     attributes = add(measure, "attributes")
@@ -121,12 +119,7 @@ def _close_bar(measure: ET.Element, bar: Bar, after: Bar | None) -> None:
         barline = add(measure, "barline", location="right")
         add(barline, "bar-style", BAR_STYLES.get(bar.barline, "regular"))
         if closes_ending:
-            add(
-                barline,
-                "ending",
-                number=bar.ending,
-                type="stop" if bar.barline == "repeat" else "discontinue",
-            )
+            add(barline, "ending", number=bar.ending, type="stop" if bar.barline == "repeat" else "discontinue")
         if bar.barline == "repeat":
             add(barline, "repeat", direction="backward")
 

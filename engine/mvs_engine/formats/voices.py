@@ -39,17 +39,13 @@ def _split(staff: Staff, top: bool) -> list[Voice]:
     if chords * 8 <= sum(map(len, staff)) and len(staff) <= 2:
         # A layer to a voice: its gaps are real, and a stray chord is a voice dividing.
         ranks = [0] * (len(staff) - 1) + [int(not top)]
-        return [
-            _line([(0, note) for note in layer], rank, 2) for rank, layer in zip(ranks, staff, strict=True)
-        ]
+        return [_line([(0, note) for note in layer], rank, 2) for rank, layer in zip(ranks, staff, strict=True)]
     notes = sorted(
         ((0 if not top else number, note) for number, layer in enumerate(staff) for note in layer),
         key=lambda entry: entry[1].onset,
     )
     depths = Counter(len(chord) for _, chord in _chords(notes))
-    depth = max(
-        d for d in range(1, 6) if 4 * sum(n for size, n in depths.items() if size >= d) >= depths.total()
-    )
+    depth = max(d for d in range(1, 6) if 4 * sum(n for size, n in depths.items() if size >= d) >= depths.total())
     return [_line(notes, rank, depth) for rank in range(depth)]
 
 

@@ -24,7 +24,7 @@ LIBERTY = 3.0
 
 RULE_COUNT, TASTE_END = len(RULES), len(RULES) + len(DISLIKES)
 HABITS_END = TASTE_END + len(HABITS)
-_apply_taste = all_of([entry.test for entry in (*DISLIKES, *HABITS, *IDIOMS)])
+_apply_taste = all_of([d.test for d in DISLIKES] + [h.test for h in HABITS] + [i.test for i in IDIOMS])
 # A candidate: the record that it follows, its pitches and holds as the models pack them, and its timing.
 PAST, PITCHES, HOLDS, BEATS, ENDS_NOTE = range(5)
 
@@ -49,13 +49,7 @@ class Verdicts(NamedTuple):
 
 @kernel
 def _appraise(
-    past: Sonorities,
-    places: Sonorities,
-    candidates: Ints,
-    slot: int,
-    stride: int,
-    standards: Standards,
-    out: Verdicts,
+    past: Sonorities, places: Sonorities, candidates: Ints, slot: int, stride: int, standards: Standards, out: Verdicts
 ) -> None:
     for number in range(len(candidates)):
         candidate, index = candidates[number], slot + number * stride
@@ -77,11 +71,7 @@ def _appraise(
                 cost += standards.costs[test]
                 flaws &= flaws - 1
         for habit in range(len(standards.rates)):
-            result, debt, stiffness = (
-                results[TASTE_END + habit],
-                out.debts[number, habit],
-                standards.stiffness[habit],
-            )
+            result, debt, stiffness = (results[TASTE_END + habit], out.debts[number, habit], standards.stiffness[habit])
             change = standards.rates[habit] * (result >> 1) - (result & 1)
             cost += stiffness * change * (debt + change / 2)
             most = MOST_PULL / max(stiffness, 1e-9)
@@ -92,13 +82,7 @@ def _appraise(
 
 
 def appraise(
-    past: Sonorities,
-    places: Sonorities,
-    candidates: Ints,
-    debts: Floats,
-    standards: Standards,
-    slot: int,
-    keep: bool,
+    past: Sonorities, places: Sonorities, candidates: Ints, debts: Floats, standards: Standards, slot: int, keep: bool
 ) -> Verdicts:
     """Judge candidates at one place, or each at its own. With `keep` their records stay in `past`, from `slot` on."""
     count = len(candidates)
@@ -112,9 +96,7 @@ def standards_for(corpus: Corpus, settings: Settings, left_out: tuple[int, ...] 
     """Habits and idioms are those of the corpus without the pieces `left_out`."""
     book = settings.book
     costs = [0 if rule.name in book.off else FAULT if book.applies(rule) else LIBERTY for rule in RULES]
-    stiffness = [
-        habit.stiffness * (habit.in_plain_texture or settings.texture == "style") for habit in HABITS
-    ]
+    stiffness = [habit.stiffness * (habit.in_plain_texture or settings.texture == "style") for habit in HABITS]
     weights = np.array([*costs, *(entry.cost for entry in DISLIKES)], np.float64)
     rates, rarity = _style(corpus, left_out)
     return Standards(book.terms._replace(lenient=False), weights, rates, np.array(stiffness), rarity)
@@ -136,9 +118,7 @@ def _corpus_results(corpus: Corpus) -> Ints:
     """What each habit and idiom returns for each four-part slice of the corpus."""
     past, slices, nothing = place_sonorities(corpus.slices), corpus.slices, np.zeros(len(HABITS))
     places = past[1:].copy()
-    standards = Standards(
-        Settings().book.terms, np.zeros(TASTE_END), nothing, nothing, np.zeros((len(IDIOMS), CODES))
-    )
+    standards = Standards(Settings().book.terms, np.zeros(TASTE_END), nothing, nothing, np.zeros((len(IDIOMS), CODES)))
     debts = np.zeros((len(slices), len(HABITS)))
     results = appraise(past, places, as_candidates(places, slices), debts, standards, 1, True).results
     return np.asarray(results[:, TASTE_END:] * past["full"][1:, None], np.int32)

@@ -40,9 +40,7 @@ class Frame:
     def until(self, voices: str) -> Ints:
         """For each moment, the time at which the melody, or a lock on one of these voices, next changes."""
         changes = np.r_[np.flatnonzero(self._changes & (voice_bits(voices) | 1)), len(self.onsets)]
-        return np.asarray(
-            self.ends[changes[np.searchsorted(changes, np.arange(len(self.onsets)), "right")] - 1]
-        )
+        return np.asarray(self.ends[changes[np.searchsorted(changes, np.arange(len(self.onsets)), "right")] - 1])
 
     def open_times(self, voices: str) -> Flags:
         """By time: whether one of these voices is free to start a note."""
@@ -55,13 +53,9 @@ class Frame:
         first = np.searchsorted(self.onsets, chords[:, ONSET])
         last = self.slices[np.searchsorted(self.ends, chords[:, ONSET] + chords[:, DURATION])]
         slices = self.slices[first]
-        slices["pitch"], slices["cont"], slices["duration"] = (
-            chords[:, PITCH],
-            chords[:, CONT],
-            chords[:, DURATION],
-        )
+        slices["pitch"], slices["cont"], slices["duration"] = (chords[:, PITCH], chords[:, CONT], chords[:, DURATION])
         slices["ticks"] = last["tick"] + last["ticks"] - slices["tick"]
-        return slices
+        return np.asarray(slices)
 
     def filled(self, chords: Ints) -> Score:
         """The score with these chords' notes, spelled, wherever it had none."""
@@ -96,11 +90,7 @@ def _cuts(score: Score, settings: Settings) -> list[int]:
                 quick = bar.metre is not None and bar.metre.compound
                 step = pulse // (1 if quick else 2 if settings.method == "search" else 4)
             # Nothing cuts across a tuplet, except the beat.
-            step = (
-                max(pulse, step)
-                if (note.onset - bar.downbeat) % SHORTEST or note.duration % SHORTEST
-                else step
-            )
+            step = max(pulse, step) if (note.onset - bar.downbeat) % SHORTEST or note.duration % SHORTEST else step
             time = min(time + step - (time - bar.downbeat) % step, bar.end if time < bar.end else note.end)
             cuts.append(min(time, note.end))
     return cuts

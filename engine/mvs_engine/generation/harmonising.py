@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -13,7 +14,7 @@ from mvs_engine.generation.frame import Frame
 from mvs_engine.generation.sampling import sample
 from mvs_engine.generation.search import Search
 from mvs_engine.generation.settings import Settings
-from mvs_engine.generation.walk import Walk
+from mvs_engine.generation.walk import Lines, Walk
 from mvs_engine.models.domains import MELODY_RANGE
 from mvs_engine.models.run import start_runs
 from mvs_engine.models.spec import Model
@@ -62,11 +63,15 @@ def harmonise(
         lines = sample(walk, settings.seed)
     else:
         lines = iter(Search(walk, standards_for(corpus, settings, left_out), thresholds, settings.seed))
+
+    def filled(best: Lines) -> Score:
+        return frame.filled(walk.chords(best[0]))
+
     for line in lines:
         progress(activity, float(line["until"].max() / frame.ends[-1]))
         if so_far:
-            so_far(lambda best=line[0]: frame.filled(walk.chords(best)))  # type: ignore[misc]
-    score = frame.filled(walk.chords(line[0]))
+            so_far(partial(filled, line))
+    score = filled(line)
     findings = tuple(check(score, settings.book))
     if settings.method == "search":
         notices += filter(None, (_blame(finding, frame.score) for finding in findings))
@@ -91,15 +96,11 @@ def _in_soprano_range(tune: Score) -> tuple[Voice, list[str]]:
     def outside(octaves: int) -> list[Note]:
         return [note for note in tune.melody if not low <= note.pitch.midi + 12 * octaves <= high]
 
-    octaves = min(
-        range(-6, 7), key=lambda n: (len(outside(n)), fmean(pitches) + 12 * n < LOWEST_MEAN, abs(n))
-    )
+    octaves = min(range(-6, 7), key=lambda n: (len(outside(n)), fmean(pitches) + 12 * n < LOWEST_MEAN, abs(n)))
     if strays := outside(octaves):
         named = [f"{note.pitch} at {tune.where(note.onset)}" for note in strays[:3]]
         more = f"; and {len(strays) - 3} more" if len(strays) > 3 else ""
-        raise InputError(
-            f"in no octave does the melody fit a soprano's range, G3 to D6: {'; '.join(named)}{more}"
-        )
+        raise InputError(f"in no octave does the melody fit a soprano's range, G3 to D6: {'; '.join(named)}{more}")
     if not octaves:
         return tune.melody, []
     distance = "an octave" if abs(octaves) == 1 else f"{abs(octaves)} octaves"

@@ -50,9 +50,7 @@ def _chord(now: Sonority) -> int:
 def sonority(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     degrees = (now.classes | now.classes << 12) >> 7 * now.tonic % 12 & 4095
     place = 2 if now.opens else now.accent > 0 and now.ends_beat > 0
-    return (
-        _code(now, 12 * place + degree(now, now.pitch[BASS] + 0), degrees) if now.full and now.accent else 0
-    )
+    return _code(now, 12 * place + degree(now, now.pitch[BASS] + 0), degrees) if now.full and now.accent else 0
 
 
 @idiom(1.2, 6e-4, "the corpus hardly ever makes this progression")

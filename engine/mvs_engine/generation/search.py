@@ -117,9 +117,7 @@ class Search:
         now, pitches = self.frame.slices[moment], offer.values[picked] | self.frame.pitches[moment]
         beats = (now["position"] % now["beat"] + drafts[:, DURATION]) // now["beat"]
         ends_note = now["onset"] + drafts[:, DURATION] == self.frame.melody_until[moment]
-        candidates = np.column_stack(
-            [lines["node"], pitches, drafts[:, CONT] | now["cont"], beats, ends_note]
-        )
+        candidates = np.column_stack([lines["node"], pitches, drafts[:, CONT] | now["cont"], beats, ends_note])
         if self._nodes + len(picked) > len(self._past):
             self._past = np.resize(self._past, 2 * (self._nodes + len(picked)))
         place = self.frame.places[moment : moment + 1]

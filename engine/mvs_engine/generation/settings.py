@@ -37,16 +37,12 @@ class Settings:
     def thresholds_for(self, model: Model) -> dict[Task, float]:
         """For each task, the share of the likeliest choice's probability below which a choice is cut."""
         usual = (
-            model.thresholds
-            if self.method == "sample"
-            else {t: SEARCH_THRESHOLDS[t.attribute] for t in model.tasks}
+            model.thresholds if self.method == "sample" else {t: SEARCH_THRESHOLDS[t.attribute] for t in model.tasks}
         )
-        chosen = {task: usual.get(task, 0) ** 4 ** (2 * self.adventure - 1) for task in model.tasks}
+        chosen = {task: usual.get(task, 0) ** 3 ** (2 * self.adventure - 1) for task in model.tasks}
         for name, share in self.thresholds:
             tasks = [task for task in chosen if name.lower() in (task.attribute.lower(), str(task).lower())]
             if not tasks:
-                raise InputError(
-                    f"{model.name} has no threshold “{name}”; it has {', '.join(map(str, chosen))}"
-                )
+                raise InputError(f"{model.name} has no threshold “{name}”; it has {', '.join(map(str, chosen))}")
             chosen |= dict.fromkeys(tasks, share)
         return chosen

@@ -4,15 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mvs_engine.jit import inner
-from mvs_engine.theory.cadences import (
-    IMPERFECT,
-    INTERRUPTED,
-    MODAL,
-    PERFECT,
-    PLAGAL,
-    cadence_at,
-    name_cadence,
-)
+from mvs_engine.theory.cadences import IMPERFECT, INTERRUPTED, MODAL, PERFECT, PLAGAL, cadence_at, name_cadence
 from mvs_engine.theory.chords import (
     DOMINANT7,
     FIFTH,
@@ -111,7 +103,8 @@ def stammering(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) 
     again = now.struck & moving(now, 0, 0) & LOWER
     if now.accent == 0:
         return again if not now.struck & 1 or past[now.beat].ends_beat == 0 else 0
-    return again & ~moving(before, 0, 0) & ~now.suspended if before.accent == 0 and not now.opens else 0
+    early = again & ~moving(before, 0, 0) & ~now.suspended & (before.strays if before.harmony != before.index else 0)
+    return early if before.accent == 0 and not now.opens else 0
 
 
 @dislike(4, "the bass arrives early")
@@ -131,9 +124,7 @@ def rough_decoration(now: Sonority, before: Sonority, past: Sonorities, terms: T
 def harsh_clash(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     if before.accent and before.full and not before.kind and now.full:
         return not now.kind or not before.strays & stepping(now)
-    return (
-        now.accent > 0 and now.full > 0 and not now.kind and not now.strays & (now.suspended | stepping(now))
-    )
+    return now.accent > 0 and now.full > 0 and not now.kind and not now.strays & (now.suspended | stepping(now))
 
 
 @dislike(2.5, "it has an accented passing note")
@@ -181,9 +172,7 @@ def aimless_accidental(now: Sonority, before: Sonority, past: Sonorities, terms:
         # The melodic minor's sixth rises a tone, and an inner leading note may drop to the fifth at a cadence.
         melodic = before.minor and fifths == 3 and (now.step[voice] == 2 or before.modal)
         within_chord = (
-            now.kind > 0
-            and now.root == past[before.harmony].root
-            and now.classes >> before.pitch[voice] % 12 & 1
+            now.kind > 0 and now.root == past[before.harmony].root and now.classes >> before.pitch[voice] % 12 & 1
         )
         drops = now.closing and now.step[voice] == -4 and voice != BASS
         sharps &= ~((melodic or drops or within_chord > 0) << voice)
@@ -210,12 +199,9 @@ def wavering(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) ->
         for other in range(4):
             for earlier in (first.index, before.beat):
                 contradicts = (
-                    past[earlier].pitch[other] > 0
-                    and abs(now.fifths[voice] - past[earlier].fifths[other]) == 7
+                    past[earlier].pitch[other] > 0 and abs(now.fifths[voice] - past[earlier].fifths[other]) == 7
                 )
-                voices |= (
-                    contradicts and abs(now.step[voice]) > 0 and abs(now.came_fifths[voice]) != 7
-                ) << voice
+                voices |= (contradicts and abs(now.step[voice]) > 0 and abs(now.came_fifths[voice]) != 7) << voice
     return 0 if now.opens or past[before.beat].opens else voices
 
 
@@ -234,7 +220,7 @@ def thin_chord(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) 
 def strained(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     bass = now.pitch[BASS]
     flaws = (0 < now.pitch[ALTO] < 55) | (now.pitch[TENOR] > 67) << 1 | (bass > 61 or 0 < bass < 40) << 2
-    return flaws | 24 * (0 < bass < 38)
+    return int(flaws | 24 * (0 < bass < 38))
 
 
 @dislike(1.5, "the lower voices are muddy, or far apart")
@@ -305,8 +291,7 @@ def weak_cadence(now: Sonority, before: Sonority, past: Sonorities, terms: Terms
     false_dominant = name == PERFECT and not first.leading and not now.minor
     foreign = name == IMPERFECT and root != 7
     if name == PERFECT and (
-        (not first.leading and first.root != (now.root + 7) % 12)
-        or (before.member[SOPRANO] == STRAY and before.accent)
+        (not first.leading and first.root != (now.root + 7) % 12) or (before.member[SOPRANO] == STRAY and before.accent)
     ):
         return 7  # The dominant is there in the bass only.
     flaws = (inverted or name in (PLAGAL, INTERRUPTED, MODAL) or foreign) | early * 6 | false_dominant << 3

@@ -51,9 +51,7 @@ class Walk:
     def __init__(self, frame: Frame, runs: Sequence[StageRun], thresholds: Mapping[Task, float]) -> None:
         self.frame, self.runs = frame, runs
         with np.errstate(divide="ignore"):
-            self._floors = np.log(
-                [[thresholds[Task(r.stage.predicted, a)] for a in ATTRIBUTES] for r in runs]
-            )
+            self._floors = np.log([[thresholds[Task(r.stage.predicted, a)] for a in ATTRIBUTES] for r in runs])
         self._until = [frame.until(run.stage.predicted) for run in runs]
         self._open = [frame.open_times(run.stage.predicted) for run in runs]
         for run, until in zip(runs, self._until, strict=True):
@@ -147,7 +145,7 @@ class Walk:
 
     def _melody_chords(self, moment: int) -> Ints:
         chords = self.runs[-1].domain.chords
-        return chords[chords & 127 == self.frame.pitches[moment] & 127]
+        return np.asarray(chords[chords & 127 == self.frame.pitches[moment] & 127])
 
     def _fits(self, moment: int, pitches: Ints, known: Ints | int) -> Flags:
         """Whether the domain has a chord with the locked notes and the `known` voices of each of `pitches`."""
@@ -167,9 +165,7 @@ class Walk:
         for wanted in np.unique(drafts[:, PITCH] | self.frame.pitches[moment]):
             altered = chords & ~known | wanted
             apart = np.abs(unpack(altered) - unpack(chords))
-            borrowed.append(
-                altered[np.argsort((apart + 24 * (apart % 12 > 0)).sum(axis=1), kind="stable")[:BORROWED]]
-            )
+            borrowed.append(altered[np.argsort((apart + 24 * (apart % 12 > 0)).sum(axis=1), kind="stable")[:BORROWED]])
         for run in self.runs:
             run.admit(np.concatenate(borrowed))
         return np.ones(len(drafts), bool)

@@ -76,13 +76,7 @@ def combine(parts: Parts, recipe: Recipe, memories: int, viewpoints: int, size: 
     for group in range(groups):
         count = 0
         for part in range(leaves):
-            own = (
-                part // viewpoints
-                if recipe.scheme == LS1
-                else part % viewpoints
-                if recipe.scheme == LS2
-                else 0
-            )
+            own = part // viewpoints if recipe.scheme == LS1 else part % viewpoints if recipe.scheme == LS2 else 0
             if own == group and parts.matched[part] > -2:
                 parts.members[count] = part
                 count += 1

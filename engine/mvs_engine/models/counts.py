@@ -55,9 +55,7 @@ class Counts:
         while (start := _add_rows(self.codes, self.trie, rows, self.ends, start, stop)) < stop:
             symbols, grams = len(self.trie.symbols), len(self.trie.grams)
             tight = self.trie.state[SYMBOLS_USED] + len(self.codes.salts) > symbols
-            self.trie = self._resized(
-                self.trie, symbols * 4 if tight else symbols, grams if tight else grams * 2
-            )
+            self.trie = self._resized(self.trie, symbols * 4 if tight else symbols, grams if tight else grams * 2)
 
     def learn(self, ends: Ints, times: int) -> None:
         """Add rows to the long-term counts, or with -1 take them out."""
@@ -68,9 +66,7 @@ class Counts:
         # Most candidate symbols are not in the table, and a miss is quick only in a sparse one.
         slots = np.full(8 * symbols, -1, np.int32), np.full(2 * grams, -1, np.int32)
         state = old.state if old else np.array([0, 0, -1])
-        new = Trie(
-            np.empty((symbols, 2), np.int64), slots[0], np.empty((grams, 6), np.int32), slots[1], state
-        )
+        new = Trie(np.empty((symbols, 2), np.int64), slots[0], np.empty((grams, 6), np.int32), slots[1], state)
         if old:
             new.symbols[: len(old.symbols)], new.grams[: len(old.grams)] = old.symbols, old.grams
             _rehash(new)
@@ -117,7 +113,7 @@ def _gram(trie: Trie, context: int, symbol: int) -> int:
             gram[SIBLING], trie.grams[context, CHILD] = trie.grams[context, CHILD], index
         else:
             trie.symbols[symbol, UNIGRAM] = index
-    return trie.gram_slots[slot] + 0
+    return int(trie.gram_slots[slot] + 0)
 
 
 @kernel

@@ -9,17 +9,7 @@ from mvs_engine.jit import inner
 from mvs_engine.models.spec import Stage
 from mvs_engine.music import VOICES
 from mvs_engine.music.slices import Slices, pack, unpack, voice_pitch
-from mvs_engine.viewpoints.chords import (
-    CONT,
-    DURATION,
-    ONSET,
-    PITCH,
-    PREVIOUS,
-    ROOM,
-    complete,
-    pitch_bits,
-    voice_bits,
-)
+from mvs_engine.viewpoints.chords import CONT, DURATION, ONSET, PITCH, PREVIOUS, ROOM, complete, pitch_bits, voice_bits
 
 MELODY_RANGE = (55, 86)
 """A given melody from G3 to D6 always has chords, however high or low the corpus's sopranos go."""
@@ -84,7 +74,7 @@ def list_durations(domain: Domain, now: Ints, durations: Ints) -> int:
             durations[count] = duration
             count += 1
     durations[count] = now[ROOM]
-    return count + (now[ROOM] > 0)
+    return int(count + (now[ROOM] > 0))
 
 
 @inner

@@ -53,9 +53,7 @@ def match_contexts(trie: Trie, domain: Ints, contexts: Ints, work: Backoff) -> N
 
 
 @inner
-def back_off(
-    trie: Trie, size: int, order: int, long: int, short: int, work: Backoff
-) -> tuple[int, float, int]:
+def back_off(trie: Trie, size: int, order: int, long: int, short: int, work: Backoff) -> tuple[int, float, int]:
     """Share out the probability, counting the long-term and short-term counts `long` and `short` times.
 
     Returns how many places were seen, the probability of each of the others, and the highest
@@ -86,9 +84,7 @@ def back_off(
 
 
 @inner
-def tally(
-    trie: Trie, long: int, short: int, work: Backoff, places: Ints, values: Ints, tallies: Ints
-) -> None:
+def tally(trie: Trie, long: int, short: int, work: Backoff, places: Ints, values: Ints, tallies: Ints) -> None:
     """For each order, the counts behind each value, which `places` and `values` pair with symbols, and their total."""
     for level in range(len(tallies)):
         counts = tallies[len(tallies) - 1 - level]

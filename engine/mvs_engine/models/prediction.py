@@ -53,9 +53,7 @@ def working_space(domain: Domain, viewpoints: int, order: int) -> tuple[Options,
     logs = np.empty((parts, max(widest, durations, 16)))
     return (
         Options(*chords, *pairs, size_logs, np.full(order + 2, -1, np.int32)),
-        Backoff(
-            ints(0), ints(2, symbols * (order + 2) + 1), ints(order + 2), ints(symbols), np.zeros(symbols)
-        ),
+        Backoff(ints(0), ints(2, symbols * (order + 2) + 1), ints(order + 2), ints(symbols), np.zeros(symbols)),
         Parts(logs, np.empty(parts), np.empty(parts), ints(parts), ints(parts), ints(0, 0, 0)),
     )
 
@@ -189,9 +187,7 @@ def predict(
                 part, long, short = memory * viewpoints + viewpoint, memories[memory, 0], memories[memory, 1]
                 seen, unseen, parts.matched[part] = back_off(trie, size, width - 2, long, short, ppm)
                 if attribute == PITCH:
-                    parts.entropy[part] = _share_pitches(
-                        work, ppm, size, seen, unseen, parts.logs[part, :count]
-                    )
+                    parts.entropy[part] = _share_pitches(work, ppm, size, seen, unseen, parts.logs[part, :count])
                 else:
                     parts.entropy[part] = _share_values(work, ppm, pairs, unseen, parts.logs[part, :count])
                 for place in ppm.seen[:seen]:

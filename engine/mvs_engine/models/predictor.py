@@ -13,13 +13,7 @@ from mvs_engine.models.spec import SCHEMES, System
 
 # LTM+ is the corpus together with the piece so far.
 _LTM, _LTM_PLUS, _STM = (1, 0), (1, 1), (0, 1)
-MEMORY_PARTS = {
-    "LTM": [_LTM],
-    "LTM+": [_LTM_PLUS],
-    "STM": [_STM],
-    "BOTH": [_LTM, _STM],
-    "BOTH+": [_LTM_PLUS, _STM],
-}
+MEMORY_PARTS = {"LTM": [_LTM], "LTM+": [_LTM_PLUS], "STM": [_STM], "BOTH": [_LTM, _STM], "BOTH+": [_LTM_PLUS, _STM]}
 
 
 class Choices(NamedTuple):
@@ -36,7 +30,7 @@ class Choices(NamedTuple):
 
     def log_of(self, values: Ints) -> Floats:
         """The log probability of one value for each draft."""
-        return self.logs[self.values == values[self.drafts]]
+        return np.asarray(self.logs[self.values == values[self.drafts]])
 
     def best(self) -> Floats:
         return np.maximum.reduceat(self.logs, self.cuts[:-1])
@@ -55,9 +49,7 @@ class Predictor:
     def __init__(self, attribute: int, system: System, domain: Domain, counts: Counts) -> None:
         self.attribute, self.system, self.counts = attribute, system, counts
         self._memories = np.array(MEMORY_PARTS[system.memory])
-        self._recipe = Recipe(
-            system.combine == "geometric", system.bias, SCHEMES.index(system.ls), system.ls_bias
-        )
+        self._recipe = Recipe(system.combine == "geometric", system.bias, SCHEMES.index(system.ls), system.ls_bias)
         self.choose_from(domain)
 
     def choose_from(self, domain: Domain) -> None:

@@ -79,9 +79,7 @@ def ancestors(previous: Ints, index: int) -> list[int]:
     return found[::-1]
 
 
-def start_runs(
-    model: Model, corpus: Corpus, modes: tuple[int, ...], left_out: tuple[int, ...]
-) -> list[StageRun]:
+def start_runs(model: Model, corpus: Corpus, modes: tuple[int, ...], left_out: tuple[int, ...]) -> list[StageRun]:
     """A run for each stage, knowing nothing of the pieces `left_out`."""
     runs = []
     for stage in model.stages:
@@ -90,9 +88,7 @@ def start_runs(
         if not kept.any():
             raise InputError(f"the corpus “{corpus.name}” has nothing to learn from but this tune itself")
         chords = known_chords(corpus, stage.voices == "S", model.domain, left_out)
-        runs.append(
-            StageRun(stage, trained, stage_domain(stage, chords, trained.rows[kept, DURATION]), left_out)
-        )
+        runs.append(StageRun(stage, trained, stage_domain(stage, chords, trained.rows[kept, DURATION]), left_out))
     return runs
 
 

@@ -47,9 +47,7 @@ class Reading:
         self.model, self.corpus, self.left_out = model, corpus, corpus.settings_of(score)
         self.score = score.melody_alone() if model.stages[-1].voices == "S" else score
         self.slices = slices = slice_score(self.score)
-        expanded = [
-            expand(slices, np.zeros(len(slices), int), stage.given, stage.voices) for stage in model.stages
-        ]
+        expanded = [expand(slices, np.zeros(len(slices), int), stage.given, stage.voices) for stage in model.stages]
         if not len(expanded[0][0]):
             raise InputError(f"{model.title} needs all four voices; harmonise the tune first")
         self.runs = start_runs(model, corpus, tuple(np.unique(slices["minor"]).tolist()), self.left_out)
@@ -75,6 +73,4 @@ class Reading:
                     surprise[cells], entropy[cells] = -choices.log_of(drafts[:, attribute]), choices.entropy()
                     above = choices.shares() >= (thresholds or {}).get(task, 0)
                     survivors[cells] = np.add.reduceat(above, choices.cuts[:-1], dtype=int)
-        return Profile(
-            tuple(tasks), self.slices["tick"][self.chords], surprise / BIT, entropy / BIT, survivors
-        )
+        return Profile(tuple(tasks), self.slices["tick"][self.chords], surprise / BIT, entropy / BIT, survivors)

@@ -1,5 +1,6 @@
 """Changes to a score. Each returns a new one."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -10,12 +11,8 @@ from mvs_engine.music.score import Note, Score, Voice
 
 def cleared(voice: Voice, start: int, end: int) -> Voice:
     """The voice silent from `start` to `end`. A note that reaches beyond them keeps what lies outside."""
-    before = [
-        note._replace(duration=min(note.end, start) - note.onset) for note in voice if note.onset < start
-    ]
-    after = [
-        n._replace(onset=max(n.onset, end), duration=n.end - max(n.onset, end)) for n in voice if n.end > end
-    ]
+    before = [note._replace(duration=min(note.end, start) - note.onset) for note in voice if note.onset < start]
+    after = [n._replace(onset=max(n.onset, end), duration=n.end - max(n.onset, end)) for n in voice if n.end > end]
     return (*before, *after)
 
 
@@ -25,14 +22,9 @@ def overwritten(voice: Voice, notes: Iterable[Note]) -> Voice:
     return voice
 
 
-def moved_voices(
-    voices: Sequence[Voice], ticks: int = 0, semitones: int = 0, fifths: int = 0
-) -> tuple[Voice, ...]:
+def moved_voices(voices: Sequence[Voice], ticks: int = 0, semitones: int = 0, fifths: int = 0) -> tuple[Voice, ...]:
     return tuple(
-        tuple(
-            note._replace(onset=note.onset + ticks, pitch=note.pitch.moved(semitones, fifths))
-            for note in voice
-        )
+        tuple(note._replace(onset=note.onset + ticks, pitch=note.pitch.moved(semitones, fifths)) for note in voice)
         for voice in voices
     )
 
@@ -54,9 +46,7 @@ def in_key(score: Score, key: Key, time: int = 0) -> Score:
     return replace(
         score,
         keys=tuple((change, key if change == start else old) for change, old in score.keys),
-        bars=tuple(
-            replace(bar, signature=key.signature) if start < bar.end <= end else bar for bar in score.bars
-        ),
+        bars=tuple(replace(bar, signature=key.signature) if start < bar.end <= end else bar for bar in score.bars),
     )
 
 
@@ -72,27 +62,19 @@ def rebarred(score: Score, metre: Metre, pickup: int) -> Score:
     shift = -(pickup + score.melody[0].onset - start) % metre.length - start
     end = max(voice[-1].end for voice in score.voices if voice) + shift
     old = [bar.shifted(shift) for bar in score.bars]
-    marks = {bar.end for bar in old if bar.barline != "single"} | {
-        bar.start for bar in old if bar.opens_repeat
-    }
-    marks |= {
-        b.start
-        for a, b in zip(old, old[1:], strict=False)
-        if (a.ending, a.signature) != (b.ending, b.signature)
-    }
+    marks = {bar.end for bar in old if bar.barline != "single"} | {bar.start for bar in old if bar.opens_repeat}
+    marks |= {b.start for a, b in itertools.pairwise(old) if (a.ending, a.signature) != (b.ending, b.signature)}
     shifted = replace(score, bars=tuple(old))
     bars = []
     for bar in rule_bars(start + shift, end, {0: metre}, {0: 0}):
         cuts = [bar.start, *sorted(mark for mark in marks if bar.start < mark < bar.end), bar.end]
-        for left, right in zip(cuts, cuts[1:], strict=False):
+        for left, right in itertools.pairwise(cuts):
             first, last = shifted.bar_at(left), shifted.bar_at(right - 1)
             opens, barline = (
                 first.opens_repeat and first.start == left,
                 last.barline if right in (last.end, end) else "single",
             )
-            bars.append(
-                replace(first, start=left, end=right, metre=metre, opens_repeat=opens, barline=barline)
-            )
+            bars.append(replace(first, start=left, end=right, metre=metre, opens_repeat=opens, barline=barline))
     keys = tuple((time + shift if index else 0, key) for index, (time, key) in enumerate(score.keys))
     return replace(score, voices=moved_voices(score.voices, shift), bars=count_bars(bars), keys=keys)
 

@@ -92,12 +92,8 @@ def _first_value(bar: Bar, time: int, stop: int, note: Note | None) -> Written:
     length = min(end, first_beat) - start
     tuplet = _tuplet(start, start + length)
     count, span = tuplet or (1, 1)
-    look = max(
-        (v for v, (_, dots) in VALUES.items() if not dots and v * span <= length * count), default=SHORTEST
-    )
-    return Written(
-        time, min(length, look * span // count) if count < 10 else length, note, *VALUES[look], tuplet
-    )
+    look = max((v for v, (_, dots) in VALUES.items() if not dots and v * span <= length * count), default=SHORTEST)
+    return Written(time, min(length, look * span // count) if count < 10 else length, note, *VALUES[look], tuplet)
 
 
 def _shows_beat(bar: Bar, start: int, end: int, dots: int, rest: bool) -> bool:
@@ -142,9 +138,7 @@ def _mark_beams(bar: Bar, written: list[Written]) -> None:
 def _mark_accidentals(bar: Bar, layers: list[list[Written]]) -> None:
     """An accidental holds through the bar for its staff, and is repeated for the staff's other voice."""
     in_force: dict[tuple[str, int], tuple[int, int]] = {}
-    heads = [
-        (value, value.note, layer) for layer, values in enumerate(layers) for value in values if value.note
-    ]
+    heads = [(value, value.note, layer) for layer, values in enumerate(layers) for value in values if value.note]
     for value, note, layer in sorted(heads, key=lambda head: head[0].onset):
         pitch, line = note.pitch, (note.pitch.step, note.pitch.octave)
         if value.tied_back:

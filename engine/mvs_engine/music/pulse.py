@@ -36,12 +36,7 @@ def _pulse(metre: Metre | None, spent: Counter[int]) -> Pulse:
         return Pulse(metre.unit, 3)
     if metre == (2, 2) and share_below(metre.unit) > 0.5:
         return Pulse(CROTCHET, 4)
-    if (
-        metre.upper % 4 == 0
-        and spent
-        and share_below(2 * metre.unit) < 0.15
-        and spent.total() > 4 * metre.length
-    ):
+    if metre.upper % 4 == 0 and spent and share_below(2 * metre.unit) < 0.15 and spent.total() > 4 * metre.length:
         return Pulse(2 * metre.unit, min(metre.upper // 2, 4))
     return Pulse(metre.unit, 4 if metre.upper % 4 == 0 else metre.upper)
 

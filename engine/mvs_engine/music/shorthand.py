@@ -23,16 +23,12 @@ def typed_voice(text: str, start: int = 0) -> Voice:
     return tuple(notes)
 
 
-def typed_score(
-    *voices: str, key: str = "C major", metre: str = "4/4", pickup: float = 0, title: str = ""
-) -> Score:
+def typed_score(*voices: str, key: str = "C major", metre: str = "4/4", pickup: float = 0, title: str = "") -> Score:
     """Voices are given from the soprano down. `pickup` is in crotchets."""
     tonality, signature = Key.named(key), Metre.named(metre)
     start = -round(pickup * CROTCHET) % signature.length
     lines = [typed_voice(text, start) for text in (*voices, "", "", "")[:4]]
-    bars = rule_bars(
-        start, max(line[-1].end for line in lines if line), {0: signature}, {0: tonality.signature}
-    )
+    bars = rule_bars(start, max(line[-1].end for line in lines if line), {0: signature}, {0: tonality.signature})
     ends = [index for index, note in enumerate(lines[0][:-1]) if note.fermata]
     counted = count_bars(bars) if len(bars) > 1 else (replace(bars[0], lead=start),)
     return Score(title, tuple(lines), counted, ((0, tonality),), (*ends, len(lines[0]) - 1))

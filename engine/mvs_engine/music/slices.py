@@ -43,7 +43,7 @@ def voice_pitch(chords: Any, voice: int) -> Any:
 
 def unpack(chords: NDArray[Any]) -> NDArray[np.int32]:
     """Packed chords as rows of four pitches."""
-    return (chords[..., None] >> 8 * np.arange(4) & 255).astype(np.int32)
+    return np.asarray((chords[..., None] >> 8 * np.arange(4) & 255).astype(np.int32))
 
 
 def pack(pitches: NDArray[Any]) -> NDArray[np.int32]:
@@ -61,9 +61,7 @@ def slice_score(
         np.array([(note.onset, note.end, *note.pitch) for note in voice], np.int64).reshape(-1, 4)
         for voice in score.voices
     ]
-    ticks = np.unique(
-        np.concatenate([np.fromiter(cuts, np.int64), *(notes[:, :2].ravel() for notes in voices)])
-    )
+    ticks = np.unique(np.concatenate([np.fromiter(cuts, np.int64), *(notes[:, :2].ravel() for notes in voices)]))
     slices = np.zeros(len(ticks), SLICE)
     slices["tick"], slices["ticks"] = ticks, np.diff(ticks, append=ticks[-1])
     _measure(slices, score, pulses or find_pulses(score), unit)
@@ -81,7 +79,7 @@ def slice_score(
     index = np.searchsorted(melody[:, 0], ticks, "right") - 1
     slices["phrase"] = np.where(np.isin(index, ends), -1, np.isin(ticks, melody[np.r_[0, ends[:-1] + 1], 0]))
     slices["piece"] = np.where(index == len(melody) - 1, -1, ticks == melody[0, 0])
-    return slices[slices["pitch"] != 0]
+    return np.asarray(slices[slices["pitch"] != 0])
 
 
 def _measure(slices: Slices, score: Score, pulses: Sequence[Pulse], unit: int | None) -> None:

@@ -50,17 +50,10 @@ def perform(score: Score, manner: Manner, span: tuple[int, int] | None = None) -
     """The whole score, or the part of it within `span`."""
     start, end = span or (score.bars[0].start, score.bars[-1].end)
     pauses = [score.melody[index] for index in score.phrase_ends]
-    marks = [
-        start,
-        end,
-        *(bar.start for bar in score.bars),
-        *(time for n in pauses for time in (n.onset, n.end)),
-    ]
+    marks = [start, end, *(bar.start for bar in score.bars), *(time for n in pauses for time in (n.onset, n.end))]
     ticks = np.unique(np.clip(marks, start, end)).astype(float)
     pulses = np.maximum([pulse.ticks for pulse in find_pulses(score)], CROTCHET)
-    beats = (
-        np.diff(ticks) / pulses[np.searchsorted([bar.start for bar in score.bars[1:]], ticks[:-1], "right")]
-    )
+    beats = np.diff(ticks) / pulses[np.searchsorted([bar.start for bar in score.bars[1:]], ticks[:-1], "right")]
     beats += PAUSE * manner.pauses * np.isin(ticks[1:], [note.end for note in pauses])
     seconds = np.r_[0, np.cumsum(beats)] * 60 / manner.tempo
     heard = sorted(
@@ -73,11 +66,5 @@ def perform(score: Score, manner: Manner, span: tuple[int, int] | None = None) -
     starts, stops = np.interp(onsets, ticks, seconds), np.interp(ends, ticks, seconds)
     gaps = np.where(np.isin(ends, [note.end for note in pauses]), BREATH, GAP)
     return Performance(
-        starts,
-        stops - np.minimum(gaps, (stops - starts) / 4),
-        pitches,
-        voices,
-        seconds,
-        ticks,
-        manner.instrument,
+        starts, stops - np.minimum(gaps, (stops - starts) / 4), pitches, voices, seconds, ticks, manner.instrument
     )

@@ -12,12 +12,7 @@ TABLE = 4096
 LEVEL = 0.16
 # Harmonics at the start of a note, those that are left once it has rung, and the seconds of attack and release.
 INSTRUMENTS = {
-    "organ": (
-        (1, 0.55, 0.3, 0.25, 0.06, 0.1, 0, 0.06),
-        (1, 0.5, 0.25, 0.22, 0.04, 0.08, 0, 0.05),
-        0.025,
-        0.06,
-    ),
+    "organ": ((1, 0.55, 0.3, 0.25, 0.06, 0.1, 0, 0.06), (1, 0.5, 0.25, 0.22, 0.04, 0.08, 0, 0.05), 0.025, 0.06),
     "piano": ((1, 0.7, 0.45, 0.3, 0.22, 0.14, 0.08, 0.05), (1, 0.35, 0.1, 0.03), 0.003, 0.09),
 }
 # Where each voice stands, from left to right.

@@ -96,7 +96,5 @@ def _behaviour(came: int, goes: int, accented: bool) -> str:
     if goes == 0:
         return "anticipation"
     if abs(came) <= 2 and abs(goes) <= 2:
-        return (
-            "auxiliary note" if came * goes < 0 else "accented passing note" if accented else "passing note"
-        )
+        return "auxiliary note" if came * goes < 0 else "accented passing note" if accented else "passing note"
     return "appoggiatura" if abs(goes) <= 2 else "escape note" if abs(came) <= 2 else "free note"

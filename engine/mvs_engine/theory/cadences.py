@@ -16,9 +16,7 @@ def _is_dominant(degree: int, minor: int) -> bool:
 
 
 @inner
-def name_cadence(
-    kind: int, degree: int, first_kind: int, first_degree: int, bass_fall: int, minor: int
-) -> int:
+def name_cadence(kind: int, degree: int, first_kind: int, first_degree: int, bass_fall: int, minor: int) -> int:
     """The cadence onto a root-position chord. Degrees are semitones from the key's tonic to each root."""
     rise = (degree - first_degree) % 12
     if not is_triad(kind) or not first_kind or not rise:
@@ -42,11 +40,7 @@ def cadence_at(now: Sonority, past: Sonorities) -> int:
     if now.harmony != now.index or now.pitch[BASS] % 12 != now.root:
         return NO_CADENCE
     before = past[now.previous]
-    if (
-        is_triad(now.kind)
-        and (before.pitch[BASS] - now.root) % 12 == 7
-        and before.classes >> (now.root - 1) % 12 & 1
-    ):
+    if is_triad(now.kind) and (before.pitch[BASS] - now.root) % 12 == 7 and before.classes >> (now.root - 1) % 12 & 1:
         return PERFECT  # However the dominant was decorated.
     fall = (first.pitch[BASS] - now.pitch[BASS]) % 12
     degrees = (now.root - tonic) % 12, (first.root - tonic) % 12

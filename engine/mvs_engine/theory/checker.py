@@ -56,11 +56,7 @@ def check(score: Score, book: RuleBook | None = None) -> list[Finding]:
 def _describe(score: Score, rule: Rule, bits: int, chords: Sonorities) -> Finding:
     voices = [voice for voice in range(4) if bits >> voice & 1]
     lines = [
-        "–".join(
-            str(Pitch(int(chord["pitch"][v]), int(chord["fifths"][v])))
-            for chord in chords
-            if chord["pitch"][v]
-        )
+        "–".join(str(Pitch(int(chord["pitch"][v]), int(chord["fifths"][v]))) for chord in chords if chord["pitch"][v])
         for v in voices
     ]
     sentence = rule.sentence.format(voices=listed([VOICE_NAMES[v] for v in voices]), notes=", ".join(lines))

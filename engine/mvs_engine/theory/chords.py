@@ -27,9 +27,7 @@ KINDS = (
     Kind("half-diminished seventh", (0, -3, -6, -2), "m7♭5"),
     Kind("diminished seventh", (0, -3, -6, -9), "dim7"),
 )
-NO_CHORD, MAJOR, MINOR, DIMINISHED, DOMINANT7, MINOR7, MAJOR7, HALF_DIMINISHED7, DIMINISHED7 = range(
-    len(KINDS)
-)
+NO_CHORD, MAJOR, MINOR, DIMINISHED, DOMINANT7, MINOR7, MAJOR7, HALF_DIMINISHED7, DIMINISHED7 = range(len(KINDS))
 ROOT, THIRD, FIFTH, SEVENTH = range(4)
 STRAY = -1
 """In place of a member of the chord, for a note outside it."""

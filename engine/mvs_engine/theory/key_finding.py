@@ -19,7 +19,7 @@ FIRST = {0: 40, 7: 40, 3: 14, 4: 14}
 LAST = {0: 92, 3: 1.5, 4: 3, 7: 2}
 LAST_BASS = {0: 95, 7: 2}
 # How often a signature has so many sharps more than the key's own.
-SIGNATURES = {False: {0: 95, -1: 3, 1: 0.5}, True: {0: 80, 1: 14, -1: 5}}
+SIGNATURES: dict[bool, dict[int, float]] = {False: {0: 95, -1: 3, 1: 0.5}, True: {0: 80, 1: 14, -1: 5}}
 MINOR_ODDS = 0.4
 # Notes are far from independent, so a whole tune weighs no more than this many.
 EVIDENCE = 24

@@ -35,19 +35,10 @@ SHARES: tuple[dict[str, dict[int, float]], ...] = (
 )
 UNHEARD_OF = 0.02
 # In nats.
-COSTS = {
-    "change": 3.5,
-    "change between phrases": 3.0,
-    "remote": 1.5,
-    "away": 0.05,
-    "ends away": 2.5,
-    "cadence": 4.0,
-}
+COSTS = {"change": 3.5, "change between phrases": 3.0, "remote": 1.5, "away": 0.05, "ends away": 2.5, "cadence": 4.0}
 
 _MINOR, _TONICS = np.divmod(np.arange(24), 12)
-_LOGS = np.log(
-    [[[mode.get(k.name, {}).get(d, UNHEARD_OF) for d in range(12)] for k in KINDS] for mode in SHARES]
-)
+_LOGS = np.log([[[mode.get(k.name, {}).get(d, UNHEARD_OF) for d in range(12)] for k in KINDS] for mode in SHARES])
 _SIGNATURES = 7 * (_TONICS + 3 * _MINOR) % 12
 _REMOTENESS = np.maximum(abs((_SIGNATURES[:, None] - _SIGNATURES + 6) % 12 - 6) - 1, 0)
 
@@ -64,14 +55,10 @@ def find_local_keys(segments: Sequence[Segment], read: Sonorities) -> list[Key]:
         degrees = (segment.root - _TONICS) % 12
         fit = _LOGS[_MINOR, segment.kind, degrees]
         if KINDS[segment.kind].name == "diminished seventh":
-            fit = np.max(
-                [_LOGS[_MINOR, segment.kind, (degrees + turn) % 12] for turn in (0, 3, 6, 9)], axis=0
-            )
+            fit = np.max([_LOGS[_MINOR, segment.kind, (degrees + turn) % 12] for turn in (0, 3, 6, 9)], axis=0)
         if read[segment.stop - 1]["closing"] and is_triad(segment.kind):
             rise = (segment.root - before.root) % 12
-            perfect = (
-                rise == 5 if before.kind in (MAJOR, DOMINANT7) else rise == 1 and is_diminished(before.kind)
-            )
+            perfect = rise == 5 if before.kind in (MAJOR, DOMINANT7) else rise == 1 and is_diminished(before.kind)
             # A major chord may end a phrase in a minor key.
             fit = np.where(
                 degrees == 0, np.maximum(fit, 2.5 * (segment.kind == MAJOR)) + perfect * COSTS["cadence"], fit

@@ -48,12 +48,7 @@ def chord_names(labels: Sequence[Label], dialect: str, score: Score) -> list[str
             continue
         key = note_name(label.key.tonic)
         key = key[0].lower() + key[1:] if label.key.minor else key
-        if (
-            index > 1
-            and not before.cadence
-            and labels[index - 2].key == before.key
-            and _in_scale(before, label.key)
-        ):
+        if index > 1 and not before.cadence and labels[index - 2].key == before.key and _in_scale(before, label.key):
             names[index - 1] += f"\n{key}:{chord_name(replace(before, key=label.key), dialect)}"
         else:
             names[index] = f"{key}: {names[index]}"
@@ -65,10 +60,7 @@ def cadence_name(label: Label, dialect: str) -> str:
 
 
 def _in_scale(label: Label, key: Key) -> bool:
-    return all(
-        -1 <= fifths - key.signature <= 5 or (key.minor and fifths == key.tonic + 5)
-        for fifths in label.fifths
-    )
+    return all(-1 <= fifths - key.signature <= 5 or (key.minor and fifths == key.tonic + 5) for fifths in label.fifths)
 
 
 def _tonicised(label: Label) -> Key | None:
@@ -82,9 +74,7 @@ def _tonicised(label: Label) -> Key | None:
     if not (label.kind in (MAJOR, DOMINANT7) or is_diminished(label.kind)) or picardy or melodic:
         return None
     minor = place > 1 and tonic != label.key.tonic + 1
-    return (
-        Key(tonic, "minor" if minor else "major") if -1 <= place <= 4 and tonic != label.key.tonic else None
-    )
+    return Key(tonic, "minor" if minor else "major") if -1 <= place <= 4 and tonic != label.key.tonic else None
 
 
 def _numeral(root: int, kind: int, key: Key) -> str:

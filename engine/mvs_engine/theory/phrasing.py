@@ -31,9 +31,7 @@ def find_phrase_ends(score: Score, all_marked: bool = False) -> Score:
     if all_marked or not last or (marked and np.diff([-1, *marked, last]).max() <= LONGEST):
         return replace(score, phrase_ends=(*marked, last))
     weights = _weights()
-    merit = (
-        sum(weights[name] * value for name, value in phrase_features(score).items()) + _signs(score)[:, None]
-    )
+    merit = sum(weights[name] * value for name, value in phrase_features(score).items()) + _signs(score)[:, None]
     merit[marked] += 100
     ends = best_ends(merit)
     notices = ["Fermatas do not mark every phrase end, so they were found from the tune."] * (len(ends) > 1)
@@ -96,9 +94,7 @@ def phrase_features(score: Score) -> dict[str, Array]:
         "four-bar grid": ((times[1:] - times[0]) % (4 * bar) == 0) * metred,
         "opening returns": alike(pitches, after, 0, 4),
         "opening rhythm returns": alike(gaps, after, 0, 5) & (np.ptp(gaps[:5]) > 0),
-        "an earlier passage returns": np.array(
-            [heard[motifs[n]] < n and heard[motifs[n - 1]] == n - 1 for n in after]
-        ),
+        "an earlier passage returns": np.array([heard[motifs[n]] < n and heard[motifs[n - 1]] == n - 1 for n in after]),
         "ends as the tune does": alike(pitches, (after - 3).clip(0), max(count - 3, 0), 3),
         "falls by step": (steps < 0) & (steps >= -2),
         "rises a semitone": steps == 1,
@@ -135,9 +131,7 @@ def phrase_features(score: Score) -> dict[str, Array]:
             "passes a very long note": inner >= 3 * np.median(gaps),
             "ends on its longest note": inner < gaps[:, None],
             "divides the tune": ((times[-1] - times[0]) % spans == 0) * metred,
-            "has a neighbour's rhythm": (same_as_last | same_as_next)
-            & (sizes > 3)
-            & (inner != gaps[:, None]),
+            "has a neighbour's rhythm": (same_as_last | same_as_next) & (sizes > 3) & (inner != gaps[:, None]),
         }
     )
 
@@ -148,16 +142,11 @@ def _signs(score: Score) -> Array:
     verses = max(len(note.words) for note in melody)
     latest = [""] * verses
     for index, after in enumerate(melody[1:]):
-        latest = [
-            new or old for new, old in zip([*melody[index].words, *[""] * verses], latest, strict=False)
-        ]
+        latest = [new or old for new, old in zip([*melody[index].words, *[""] * verses], latest, strict=False)]
         pairs = [(old, new) for old, new in zip(latest, after.words, strict=False) if old and new]
         signs[index] = SIGNS["double bar"] * (after.onset in closes or melody[index].end in closes)
         for old, new in pairs:
-            found = {
-                "capital": new.lstrip("“‘\"'")[:1].isupper(),
-                "punctuation": old.rstrip("”’\"'")[-1:] in ".,;:!?",
-            }
+            found = {"capital": new.lstrip("“‘\"'")[:1].isupper(), "punctuation": old.rstrip("”’\"'")[-1:] in ".,;:!?"}
             signs[index] += sum(
                 SIGNS[name] * seen for name, seen in (found | {"mid-word": old[-1] == "-"}).items()
             ) / len(pairs)

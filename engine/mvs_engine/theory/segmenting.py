@@ -55,19 +55,10 @@ def find_segments(slices: Slices, read: Sonorities) -> list[Segment]:
     sounding, classes = read["pitch"] > 0, read["pitch"] % 12
     suspended = stays & (read["accent"] > 0)[:, None] & (goes < 0) & (goes >= -2)
     weights = np.minimum(2 * slices["duration"] / slices["beat"], 2)[:, None] ** 0.7 * sounding
-    strays = np.einsum(
-        "sv,svc->sc", weights * _stray_costs(read, came, goes, suspended), _MEMBERS[classes] == STRAY
-    )
+    strays = np.einsum("sv,svc->sc", weights * _stray_costs(read, came, goes, suspended), _MEMBERS[classes] == STRAY)
     # A suspension stands for the note that it falls to.
     heard = np.bitwise_or.reduce(sounding << classes | suspended << (classes + goes) % 12, axis=1)
-    kinds = (
-        "diminished",
-        "dominant seventh",
-        "other seventh",
-        "major seventh",
-        "other seventh",
-        "dominant seventh",
-    )
+    kinds = ("diminished", "dominant seventh", "other seventh", "major seventh", "other seventh", "dominant seventh")
     rarity = np.array([0, 0, 0, *(COSTS[kind] for kind in kinds)])[_KINDS]
 
     def best(first: int, stop: int) -> tuple[float, Segment]:
@@ -80,9 +71,7 @@ def find_segments(slices: Slices, read: Sonorities) -> list[Segment]:
         inversions = lowest[(lowest != STRAY).argmax(axis=0), np.arange(len(_KINDS))].clip(0)
         cost += COSTS["fifth in the bass"] * (inversions == FIFTH) + 0.01 * inversions
         chord = int(cost.argmin())
-        return cost[chord], Segment(
-            first, stop, int(_KINDS[chord]), int(_ROOTS[chord]), int(inversions[chord])
-        )
+        return cost[chord], Segment(first, stop, int(_KINDS[chord]), int(_ROOTS[chord]), int(inversions[chord]))
 
     segments: list[Segment] = []
     starts = np.flatnonzero((read["accent"] > 0) | (read["opens"] > 0)).tolist()
@@ -99,11 +88,7 @@ def find_segments(slices: Slices, read: Sonorities) -> list[Segment]:
                 options.append((so_far + cost, [*reading, segment]))
             readings.append(min(options))
         for segment in readings[-1][1]:
-            if (
-                segments
-                and segments[-1][1:] == (segment.first, *segment[2:])
-                and not read["opens"][segment.first]
-            ):
+            if segments and segments[-1][1:] == (segment.first, *segment[2:]) and not read["opens"][segment.first]:
                 segment = segment._replace(first=segments.pop().first)
             segments.append(segment)
     return segments

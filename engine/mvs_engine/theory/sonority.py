@@ -78,9 +78,7 @@ class Sonority(Protocol):
 
 
 _FIELDS = Sonority.__annotations__
-SONORITY = np.dtype(
-    [(name, np.int32) if kind is int else (name, np.int16, 4) for name, kind in _FIELDS.items()]
-)
+SONORITY = np.dtype([(name, np.int32) if kind is int else (name, np.int16, 4) for name, kind in _FIELDS.items()])
 LINKS = ("index", "previous", "beat", "harmony", "approach")
 Sonorities = NDArray[Any]
 
@@ -135,9 +133,7 @@ def _find_chord(now: Sonority, before: Sonority) -> None:
             if fifths > sharpest:
                 sharpest, now.root = fifths, now.pitch[voice] % 12
     for voice in range(4):
-        now.member[voice] = (
-            MEMBERS[now.kind, (now.pitch[voice] - now.root) % 12] if now.pitch[voice] else STRAY
-        )
+        now.member[voice] = MEMBERS[now.kind, (now.pitch[voice] - now.root) % 12] if now.pitch[voice] else STRAY
 
 
 @inner
@@ -149,9 +145,7 @@ def _spell(now: Sonority, harmony: Sonority) -> None:
         if now.spelled >> voice & 1 and now.member[voice] != STRAY:
             root = now.fifths[voice] - SPELLINGS[now.kind, now.member[voice]]
     if harmony.full:
-        centre = (
-            centre + (harmony.fifths[0] + harmony.fifths[1] + harmony.fifths[2] + harmony.fifths[3]) / 4
-        ) / 2
+        centre = (centre + (harmony.fifths[0] + harmony.fifths[1] + harmony.fifths[2] + harmony.fifths[3]) / 4) / 2
     for voice in range(4):
         if now.pitch[voice] and not now.spelled >> voice & 1:
             if now.member[voice] != STRAY:
@@ -278,10 +272,7 @@ def read_sonority(now: Sonority, past: Sonorities) -> None:
         if now.opens or not sounding:
             now.came[voice] = now.came_fifths[voice] = 0
         elif now.step[voice]:
-            now.came[voice], now.came_fifths[voice] = (
-                now.step[voice],
-                now.fifths[voice] - before.fifths[voice],
-            )
+            now.came[voice], now.came_fifths[voice] = (now.step[voice], now.fifths[voice] - before.fifths[voice])
         else:
             now.came[voice], now.came_fifths[voice] = before.came[voice], before.came_fifths[voice]
     now.beat = now.index if now.accent or now.opens else before.beat

@@ -42,9 +42,7 @@ class Viewpoint:
         return cls(tuple(sorted(dict.fromkeys(terms), key=lambda term: term.voice)))
 
     def predicts(self, attribute: str, voices: str) -> bool:
-        return any(
-            VOICES[term.voice] in voices and PRIMITIVES[term.name].source == attribute for term in self.terms
-        )
+        return any(VOICES[term.voice] in voices and PRIMITIVES[term.name].source == attribute for term in self.terms)
 
     def _groups(self) -> list[tuple[list[Term], list[int]]]:
         groups: dict[tuple[str, ...], tuple[list[Term], list[int]]] = {}
@@ -55,9 +53,7 @@ class Viewpoint:
 
     def __str__(self) -> str:
         groups = self._groups()
-        return " * ".join(
-            f"({'*'.join(map(str, terms))}){''.join(VOICES[v] for v in on)}" for terms, on in groups
-        )
+        return " * ".join(f"({'*'.join(map(str, terms))}){''.join(VOICES[v] for v in on)}" for terms, on in groups)
 
     @property
     def printed(self) -> str:
@@ -80,8 +76,6 @@ def _term(voice: int, text: str) -> Term:
         raise InputError(f"there is no viewpoint “{name}”; there are {', '.join(PRIMITIVES)}")
     if threaded and thread not in THREADS:
         raise InputError(f"“{text}” cannot be threaded at “{thread}”, only at {', '.join(THREADS)}")
-    if threaded and (
-        PRIMITIVES[name].origin in ("bar", "phrase", "piece") or PRIMITIVES[name].source == "Count"
-    ):
+    if threaded and (PRIMITIVES[name].origin in ("bar", "phrase", "piece") or PRIMITIVES[name].source == "Count"):
         raise InputError(f"{name} cannot be threaded")
     return Term(voice, name, thread)

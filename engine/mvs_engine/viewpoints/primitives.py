@@ -45,14 +45,10 @@ def _setting(words: str, description: str, value: Callable[[Slices], Array]) -> 
 
 PRIMITIVES = {
     "Duration": Primitive("length", "How long the chord lasts.", "Duration"),
-    "DurRatio": Primitive(
-        "relative length", "Its length over that of the chord before.", "Duration", "previous"
-    ),
+    "DurRatio": Primitive("relative length", "Its length over that of the chord before.", "Duration", "previous"),
     "Cont": Primitive("held or struck", "Whether the voice holds its note or starts a new one.", "Cont"),
     "Pitch": Primitive("pitch", "The note itself, in its octave.", "Pitch"),
-    "Interval": Primitive(
-        "interval", "Semitones from the voice's note in the chord before.", "Pitch", "previous"
-    ),
+    "Interval": Primitive("interval", "Semitones from the voice's note in the chord before.", "Pitch", "previous"),
     "Contour": Primitive(
         "direction", "Whether the voice rises, falls or stays.", "Pitch", "previous", lambda s, *_: np.sign(s)
     ),
@@ -72,41 +68,23 @@ PRIMITIVES = {
         "Pitch",
         shape=lambda s, _, usual: (s > usual[1]).astype(int) - (s < usual[0]),
     ),
-    "IntFirstInBar": Primitive(
-        "interval from the downbeat", "Semitones from the bar's first beat.", "Pitch", "bar"
-    ),
+    "IntFirstInBar": Primitive("interval from the downbeat", "Semitones from the bar's first beat.", "Pitch", "bar"),
     "IntFirstInPhrase": Primitive(
         "interval from the phrase's start", "Semitones from the phrase's first chord.", "Pitch", "phrase"
     ),
-    "IntFirstInPiece": Primitive(
-        "interval from the opening", "Semitones from the first chord.", "Pitch", "piece"
-    ),
-    "IOI": Primitive(
-        "time since the last chord", "The time from one onset to the next.", "Onset", "previous"
-    ),
-    "SeqPositionInBar": Primitive(
-        "count in the bar", "Which chord of the bar it is: first, second…", "Count"
-    ),
+    "IntFirstInPiece": Primitive("interval from the opening", "Semitones from the first chord.", "Pitch", "piece"),
+    "IOI": Primitive("time since the last chord", "The time from one onset to the next.", "Onset", "previous"),
+    "SeqPositionInBar": Primitive("count in the bar", "Which chord of the bar it is: first, second…", "Count"),
     "PositionInBar": _setting("place in the bar", "The time since the barline.", lambda s: s["position"]),
-    "TactusPositionInBar": _setting(
-        "beat of the bar", "Beats since the barline.", lambda s: np.rint(_beat(s) * 720)
-    ),
+    "TactusPositionInBar": _setting("beat of the bar", "Beats since the barline.", lambda s: np.rint(_beat(s) * 720)),
     "Metre": _setting("accent", "The weight of the beat: 3 1 2 1 in four, and 0 off the beat.", _metre),
-    "Tactus": _setting(
-        "on or off the beat", "Whether the chord falls on a beat.", lambda s: _beat(s) % 1 == 0
-    ),
-    "FirstInBar": _setting(
-        "downbeat", "Whether the chord falls on a first beat.", lambda s: s["position"] == 0
-    ),
+    "Tactus": _setting("on or off the beat", "Whether the chord falls on a beat.", lambda s: _beat(s) % 1 == 0),
+    "FirstInBar": _setting("downbeat", "Whether the chord falls on a first beat.", lambda s: s["position"] == 0),
     "BarLength": _setting("bar length", "The length of the bar.", lambda s: s["bar_length"]),
     "Mode": _setting("mode", "Major or minor.", lambda s: s["minor"]),
     "Phrase": _setting("place in the phrase", "The start, middle or end of a phrase.", lambda s: s["phrase"]),
-    "FirstInPhrase": _setting(
-        "phrase start", "Whether the chord opens a phrase.", lambda s: s["phrase"] == 1
-    ),
-    "LastInPhrase": _setting(
-        "phrase end", "Whether it is under a phrase's last note.", lambda s: s["phrase"] == -1
-    ),
+    "FirstInPhrase": _setting("phrase start", "Whether the chord opens a phrase.", lambda s: s["phrase"] == 1),
+    "LastInPhrase": _setting("phrase end", "Whether it is under a phrase's last note.", lambda s: s["phrase"] == -1),
     "Piece": _setting("place in the piece", "The start, middle or end of the piece.", lambda s: s["piece"]),
     "FirstInPiece": _setting("opening", "Whether the chord opens the piece.", lambda s: s["piece"] == 1),
     "LastInPiece": _setting("close", "Whether it is under the last note.", lambda s: s["piece"] == -1),
@@ -126,7 +104,4 @@ THESIS_THREADS = {
     "FirstInPhrase": ("Interval", "ScaleDegree"),
     "LastInPhrase": ("ScaleDegree",),
 }
-THESIS_PRIMITIVES = (
-    *PRIMITIVES,
-    *(f"{base}@{test}" for test, bases in THESIS_THREADS.items() for base in bases),
-)
+THESIS_PRIMITIVES = (*PRIMITIVES, *(f"{base}@{test}" for test, bases in THESIS_THREADS.items() for base in bases))

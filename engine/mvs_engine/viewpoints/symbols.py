@@ -54,9 +54,7 @@ def compile_viewpoints(viewpoints: Sequence[Viewpoint], predicted: str, tessitur
         table[index] = *_columns(term), VOICES[term.voice] in predicted, salts[index]
         shape, (low, high) = PRIMITIVES[term.name].shape, tessitura[term.voice]
         for minor in (False, True):
-            shapes[index, int(minor)] = salts[index] * (
-                shape(semitones, minor, (low, high)) if shape else semitones
-            )
+            shapes[index, int(minor)] = salts[index] * (shape(semitones, minor, (low, high)) if shape else semitones)
     first = np.cumsum([0, *(len(viewpoint.terms) for viewpoint in viewpoints)])
     return Codes(first, table, shapes, salts[len(terms) :].reshape(-1, 2))
 
@@ -82,7 +80,7 @@ def _origin(term: Ints, rows: Ints, now: Ints) -> int:
     if term[ORIGIN] == NONE:
         return 0
     if term[ORIGIN] == TONIC:
-        return now[TONIC] + 0
+        return int(now[TONIC] + 0)
     return _voice_part(term[SOURCE], term[VOICE], rows[now[term[ORIGIN]], term[SOURCE]] + 0)
 
 
@@ -91,15 +89,15 @@ def _code(codes: Codes, index: int, minor: int, origin: int, whole: int) -> int:
     source = codes.terms[index, SOURCE]
     value = _voice_part(source, codes.terms[index, VOICE], whole)
     if source == PITCH:
-        return codes.shapes[index, minor, value - origin + 128]
-    return ((value << 30) // origin if source == DURATION and origin else value - origin) * codes.terms[
-        index, SALT
-    ]
+        return int(codes.shapes[index, minor, value - origin + 128])
+    return int(
+        ((value << 30) // origin if source == DURATION and origin else value - origin) * codes.terms[index, SALT]
+    )
 
 
 @inner
 def _is_open(term: Ints, attribute: int) -> bool:
-    return attribute <= term[SOURCE] <= PITCH and (term[SOURCE] == DURATION or term[PREDICTED] == 1)
+    return bool(attribute <= term[SOURCE] <= PITCH and (term[SOURCE] == DURATION or term[PREDICTED] == 1))
 
 
 @inner
@@ -113,7 +111,7 @@ def known_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, attribute: i
             return UNDEFINED
         if not _is_open(term, attribute):
             total += _code(codes, index, minor, _origin(term, rows, now), now[term[SOURCE]] + 0)
-    return total
+    return int(total)
 
 
 @inner
@@ -126,9 +124,7 @@ def looks_at(codes: Codes, viewpoint: int, source: int) -> bool:
 
 
 @inner
-def add_open_part(
-    codes: Codes, viewpoint: int, rows: Ints, now: Ints, source: int, values: Ints, sums: Ints
-) -> None:
+def add_open_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, source: int, values: Ints, sums: Ints) -> None:
     """Add to each of `sums` the terms that come from the matching candidate value of one attribute."""
     minor = now[MINOR] + 0
     for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):

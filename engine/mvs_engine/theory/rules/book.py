@@ -10,10 +10,7 @@ from mvs_engine.theory.rules.declaring import Terms
 
 Ranges = tuple[tuple[int, int], ...]
 ANY = (0, 127)
-RANGES: dict[str, Ranges] = {
-    "bach": (ANY, (53, 74), (48, 69), (36, 64)),
-    "strict": (ANY, (55, 74), (48, 67), (40, 62)),
-}
+RANGES: dict[str, Ranges] = {"bach": (ANY, (53, 74), (48, 69), (36, 64)), "strict": (ANY, (55, 74), (48, 67), (40, 62))}
 """The melody is taken as given, so by default it has no range to keep to."""
 
 

@@ -43,9 +43,7 @@ def rule(title: str, sentence: str, only: str = "", blames_start: bool = False) 
 
     def declare(test: Test) -> Test:
         profiles = (only,) if only else tuple(PROFILES)
-        RULES.append(
-            Rule(test.__name__.replace("_", "-"), title, sentence, inner(test), profiles, blames_start)
-        )
+        RULES.append(Rule(test.__name__.replace("_", "-"), title, sentence, inner(test), profiles, blames_start))
         return test
 
     return declare

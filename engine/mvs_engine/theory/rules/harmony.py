@@ -82,11 +82,7 @@ def six_four(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) ->
 
 @rule("Diminished triad in root position", "A diminished triad belongs in first inversion ({notes}).")
 def diminished_root_position(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
-    return (
-        found(1 << BASS, now)
-        if fills_beat(now) and now.kind == DIMINISHED and now.member[BASS] == ROOT
-        else 0
-    )
+    return found(1 << BASS, now) if fills_beat(now) and now.kind == DIMINISHED and now.member[BASS] == ROOT else 0
 
 
 @rule(
@@ -99,19 +95,13 @@ def repeated_bass(now: Sonority, before: Sonority, past: Sonorities, terms: Term
     repeats = now.struck >> BASS & 1 and now.pitch[BASS] == before.pitch[BASS] == first.pitch[BASS]
     if not repeats or not now.full or now.opens or first.opens or now.accent <= first.accent:
         return 0
-    return (
-        0
-        if is_six_four(first) or is_six_four(now) or now.suspended or first.suspended
-        else found(1 << BASS, first)
-    )
+    return 0 if is_six_four(first) or is_six_four(now) or now.suspended or first.suspended else found(1 << BASS, first)
 
 
 @rule("V to IV", "The dominant falls back to the subdominant in root position ({notes}).")
 def dominant_to_subdominant(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     first, tonic = past[before.harmony], 7 * now.tonic
-    dominant = (
-        first.kind in (MAJOR, DOMINANT7) and (first.root - tonic) % 12 == 7 and first.member[BASS] == ROOT
-    )
+    dominant = first.kind in (MAJOR, DOMINANT7) and (first.root - tonic) % 12 == 7 and first.member[BASS] == ROOT
     subdominant = is_triad(now.kind) and (now.root - tonic) % 12 == 5 and now.member[BASS] == ROOT
     weak = dominant and subdominant and now.full and now.accent and not now.opens and not now.modal
     return found(1 << BASS, first) if weak else 0

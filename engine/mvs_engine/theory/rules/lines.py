@@ -25,10 +25,7 @@ def leaping(now: Sonority) -> int:
     return 15 & ~moving(now, -2, 2)
 
 
-@rule(
-    "Awkward interval",
-    "The {voices} moves by an augmented interval, a seventh or more than an octave ({notes}).",
-)
+@rule("Awkward interval", "The {voices} moves by an augmented interval, a seventh or more than an octave ({notes}).")
 def awkward_interval(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     voices = 0
     for voice in range(1, 4):
@@ -39,9 +36,7 @@ def awkward_interval(now: Sonority, before: Sonority, past: Sonorities, terms: T
 
 
 @rule(
-    "Diminished leap",
-    "After a diminished leap the {voices} should turn back inside it ({notes}).",
-    blames_start=True,
+    "Diminished leap", "After a diminished leap the {voices} should turn back inside it ({notes}).", blames_start=True
 )
 def diminished_leap(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     voices = 0
@@ -59,9 +54,7 @@ def wide_leap(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -
     return 0 if now.opens else found(voices & ~(1 << SOPRANO), before)
 
 
-@rule(
-    "Leading note", "The leading note in the {voices} should rise to its tonic ({notes}).", blames_start=True
-)
+@rule("Leading note", "The leading note in the {voices} should rise to its tonic ({notes}).", blames_start=True)
 def leading_note(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     dominant = past[before.harmony]
     if now.opens or not before.leading or now.harmony != now.index or now.root == dominant.root:
@@ -93,9 +86,7 @@ def unresolved_seventh(now: Sonority, before: Sonority, past: Sonorities, terms:
     return 0 if now.opens or not now.full else found(voices, before)
 
 
-@rule(
-    "Approach to a seventh", "The {voices} falls a fourth or more onto the seventh ({notes}).", only="strict"
-)
+@rule("Approach to a seventh", "The {voices} falls a fourth or more onto the seventh ({notes}).", only="strict")
 def seventh_approach(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     return 0 if now.opens else found(now.sevenths & moving(now, -127, -5), before)
 
@@ -157,10 +148,7 @@ def non_chord_note(now: Sonority, before: Sonority, past: Sonorities, terms: Ter
     return found(before.strays & voices & leaping(now), before)
 
 
-@rule(
-    "False relation",
-    "A note is contradicted by its sharp or flat in another voice: see the {voices} ({notes}).",
-)
+@rule("False relation", "A note is contradicted by its sharp or flat in another voice: see the {voices} ({notes}).")
 def false_relation(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     voices = 0
     for voice in range(4):
@@ -170,10 +158,7 @@ def false_relation(now: Sonority, before: Sonority, past: Sonorities, terms: Ter
             if before.pitch[other] and abs(now.fifths[voice] - before.fifths[other]) == 7:
                 chromatic = False
                 for third in range(4):
-                    chromatic |= (
-                        before.fifths[third] == before.fifths[other]
-                        and now.fifths[third] == now.fifths[voice]
-                    )
+                    chromatic |= before.fifths[third] == before.fifths[other] and now.fifths[third] == now.fifths[voice]
                 passing = terms.lenient and (before.strays >> other | now.strays >> voice) & 1
                 voices |= 0 if chromatic or passing else 1 << voice | 1 << other
     return 0 if now.opens else found(voices, before)

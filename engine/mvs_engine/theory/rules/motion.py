@@ -22,9 +22,7 @@ def parallel(first: Sonority, second: Sonority, interval: int, among: int) -> in
         for lower in range(upper + 1, 4):
             pair = 1 << upper | 1 << lower
             if gap(second, upper, lower) == interval == gap(first, upper, lower) and among & pair == pair:
-                moves = (second.pitch[upper] - first.pitch[upper]) % 12 and second.pitch[
-                    lower
-                ] != first.pitch[lower]
+                moves = (second.pitch[upper] - first.pitch[upper]) % 12 and second.pitch[lower] != first.pitch[lower]
                 voices |= pair if moves else 0
     return voices
 
@@ -89,10 +87,7 @@ def hidden(now: Sonority, before: Sonority, past: Sonorities, interval: int) -> 
     return found(OUTER, before) if similar and arrives and not unchanged and not now.opens else 0
 
 
-@rule(
-    "Hidden fifths",
-    "The outer voices reach a fifth in the same direction, with a leap in the soprano ({notes}).",
-)
+@rule("Hidden fifths", "The outer voices reach a fifth in the same direction, with a leap in the soprano ({notes}).")
 def hidden_fifths(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     supertonic = before.kind in (MINOR, MINOR7) and (before.root - 7 * now.tonic) % 12 == 2
     if supertonic and now.kind in (MAJOR, DOMINANT7) and (now.root - before.root) % 12 == 5:
@@ -100,10 +95,7 @@ def hidden_fifths(now: Sonority, before: Sonority, past: Sonorities, terms: Term
     return hidden(now, before, past, 7)
 
 
-@rule(
-    "Hidden octaves",
-    "The outer voices reach an octave in the same direction, with a leap in the soprano ({notes}).",
-)
+@rule("Hidden octaves", "The outer voices reach an octave in the same direction, with a leap in the soprano ({notes}).")
 def hidden_octaves(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     return hidden(now, before, past, 0)
 
@@ -132,22 +124,13 @@ def crossing(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) ->
     earlier = past[past[past[past[now.beat].previous].beat].previous]
     for upper in range(3):
         for lower in range(upper + 1, 4):
-            brief = (
-                terms.lenient
-                and upper == ALTO
-                and lower == TENOR
-                and earlier.pitch[ALTO] >= earlier.pitch[TENOR]
-            )
+            brief = terms.lenient and upper == ALTO and lower == TENOR and earlier.pitch[ALTO] >= earlier.pitch[TENOR]
             if 0 < now.pitch[upper] < now.pitch[lower] and not brief:
                 voices |= 1 << upper | 1 << lower
     return found(voices, now)
 
 
-@rule(
-    "Overlap",
-    "Of the {voices}, one moves past the note that the other has just left ({notes}).",
-    only="strict",
-)
+@rule("Overlap", "Of the {voices}, one moves past the note that the other has just left ({notes}).", only="strict")
 def overlap(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     if now.opens or (now.kind and now.root == past[before.harmony].root):
         return 0

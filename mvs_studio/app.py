@@ -1,0 +1,49 @@
+"""`mvs-studio [FILE]`"""
+
+import argparse
+import multiprocessing
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+# In seconds. Python's own 5 ms would be paid for every call into Qt while a job is running.
+SWITCH_INTERVAL = 0.0002
+GRACE = 0.5
+
+
+def main() -> None:
+    multiprocessing.freeze_support()
+    parser = argparse.ArgumentParser(
+        prog="mvs-studio", description="Harmonise hymn tunes, and see why each chord was chosen."
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a score to open")
+    options = parser.parse_args()
+
+    # The engraving process imports this module too, and needs none of these.
+    from PySide6.QtWidgets import QApplication
+
+    from mvs_studio.state.jobs import describe
+    from mvs_studio.window import Window
+
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("MVS Studio")
+    application.setStyle("Fusion")
+    window = Window()
+    sys.excepthook = lambda _, error, __: window.studio.complain(describe(error))
+    window.show()
+    if options.file:
+        window.studio.open_file(options.file)
+    status = application.exec()
+    # Jobs stop when told, but the first compilation of the kernels cannot be interrupted.
+    deadline = time.monotonic() + GRACE
+    for thread in threading.enumerate():
+        if thread.name.startswith("mvs-"):
+            thread.join(None if thread.name.startswith("mvs-files") else max(deadline - time.monotonic(), 0))
+    for child in multiprocessing.active_children():
+        child.terminate()
+    if any(thread.name.startswith("mvs-") for thread in threading.enumerate()):
+        os._exit(status)
+    sys.exit(status)

@@ -1,0 +1,256 @@
+"""Every command, with its menu and its keys."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from mvs_engine.errors import InputError
+from mvs_engine.generation.harmonising import check_harmonises
+from mvs_engine.models.files import load_model, model_names
+from mvs_engine.models.spec import Model
+from mvs_engine.music.editing import phrase_at, with_phrase_end
+from mvs_engine.theory.numerals import DIALECTS
+from mvs_studio import theme
+from mvs_studio.sound.outputs import MidiPort, midi_ports
+from mvs_studio.state import edits
+from mvs_studio.state.document import NO_NOTES, Document, Selection
+
+if TYPE_CHECKING:
+    from mvs_studio.window import Window
+
+MARKS = {
+    "faults": "Faults",
+    "differences": "Where the rows differ",
+    "surprise": "Colour notes by surprise",
+    "strays": "Notes outside the chord",
+    "words": "Words",
+}
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self.window, self.studio = window, window.studio
+        self.actions: dict[str, QAction] = {}
+        """By their text, without ampersands or dots."""
+        self._needs: list[tuple[QAction, str]] = []
+        self._built_in = [load_model(name) for name in model_names()]
+        for title, fill in {
+            "&File": self._file,
+            "&Edit": self._edit,
+            "&Harmony": self._harmony,
+            "&Play": self._play,
+            "&View": self._view,
+        }.items():
+            fill(window.menuBar().addMenu(title))
+        self.studio.changed.connect(self._refresh)
+        self.studio.selected.connect(self._refresh)
+        self._refresh()
+
+    def _add(self, menu: QMenu, text: str, call: Callable[[], object], keys: str = "", needs: str = "") -> QAction:
+        action = self.actions[text.replace("&", "").rstrip("…")] = menu.addAction(text)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: call())
+        self._needs += [(action, needs)] * bool(needs)
+        return action
+
+    def _switch(self, menu: QMenu, text: str, on: bool, call: Callable[[bool], object], keys: str = "") -> QAction:
+        action = self._add(menu, text, lambda: call(action.isChecked()), keys)
+        action.setCheckable(True)
+        action.setChecked(on)
+        return action
+
+    def _one_of(self, menu: QMenu, options: Mapping[str, str], current: str, call: Callable[[str], object]) -> None:
+        group = QActionGroup(menu)
+        for value, text in options.items():
+            group.addAction(self._switch(menu, text, value == current, partial(lambda chosen, _: call(chosen), value)))
+
+    def _refresh(self) -> None:
+        document = self.studio.document
+        has = {
+            "tune": document.tune,
+            "selection": self.studio.selection,
+            "locks": any(document.locks),
+            "setting": document.tune and any(document.tune.voices[1:]),
+        }
+        for action, needs in self._needs:
+            action.setEnabled(bool(has[needs]))
+        self.actions["Show the tune's own setting"].setChecked(document.shows_own)
+
+    def _file(self, menu: QMenu) -> None:
+        files = self.window.files
+        self._add(menu, "&Open…", files.open, "Ctrl+O")
+        self._add(menu, "&Tunes", self.window.show_tunes, "Ctrl+T")
+        menu.addSeparator()
+        self._add(menu, "&Export the highlighted row…", files.export_score, "Ctrl+E", "tune")
+        self._add(menu, "Export profiles as &CSV…", files.export_profiles, needs="tune")
+        self._add(
+            menu,
+            "Export score and profiles as a &picture…",
+            lambda: files.export_picture(self.window.music),
+            needs="tune",
+        )
+        menu.addSeparator()
+        self._add(menu, "&Quit", self.window.close, "Ctrl+Q")
+
+    def _on_selection(self, text: str, change: Callable[[Document, Selection], Document]) -> None:
+        if selection := self.studio.selection:
+            self.studio.edit(text, lambda document: change(document, selection))
+
+    def _widen(self, whole: bool) -> None:
+        if (selection := self.studio.selection) and (take := self.studio.take):
+            start, end = (0, take.score.bars[-1].end) if whole else phrase_at(take.score, selection.start)
+            self.studio.select(selection._replace(start=max(start, take.score.melody[0].onset), end=end))
+
+    def _edit(self, menu: QMenu) -> None:
+        history = self.studio.history
+        self.actions["Undo"], self.actions["Redo"] = (history.createUndoAction(menu), history.createRedoAction(menu))
+        for name, keys in (("Undo", QKeySequence.StandardKey.Undo), ("Redo", QKeySequence.StandardKey.Redo)):
+            self.actions[name].setShortcuts(keys)
+            menu.addAction(self.actions[name])
+        menu.addSeparator()
+        on_score = [
+            self._add(menu, "Select the &phrase", partial(self._widen, False), "Ctrl+Shift+A", "selection"),
+            self._add(menu, "Select the whole &voice or row", partial(self._widen, True), "Ctrl+A", "selection"),
+            self._add(
+                menu,
+                "&Lock or unlock",
+                partial(self._on_selection, "Lock or unlock", edits.locked),
+                "Ctrl+L",
+                "selection",
+            ),
+            self._add(
+                menu,
+                "Unlock &all",
+                lambda: self.studio.edit("Unlock all", lambda d: replace(d, locks=NO_NOTES)),
+                needs="locks",
+            ),
+            self._add(
+                menu,
+                "&Regenerate the selection",
+                partial(self._on_selection, "Regenerate", edits.regenerated),
+                "Ctrl+G",
+                "selection",
+            ),
+            self._add(
+                menu,
+                "&End the phrase here, or not",
+                partial(self._on_selection, "Change a phrase end", _toggle_phrase_end),
+                "Ctrl+.",
+                "selection",
+            ),
+        ]
+        self.window.view.addActions(on_score)
+
+    def _harmony(self, menu: QMenu) -> None:
+        self._add(menu, "&Harmonise", lambda: self.studio.edit("Harmonise", edits.harmonised), "Ctrl+Return", "tune")
+        self._add(menu, "&Another", lambda: self.studio.edit("Another", edits.another), "Ctrl+R", "tune")
+        menu.addSeparator()
+        self.models = menu.addMenu("&Models")
+        self.models.aboutToShow.connect(self._list_models)
+        own = self._switch(
+            menu,
+            "Show the tune's &own setting",
+            False,
+            lambda on: self.studio.edit("Show the own setting", lambda d: replace(d, shows_own=on)),
+        )
+        self._needs.append((own, "tune"))
+        readers = menu.addMenu("&Profile the tune as written with")
+        for model in self._built_in:
+            self._add(
+                readers,
+                f"{model.title} ",
+                partial(self.studio.edit, "Profile the tune", partial(edits.read_by, model=model)),
+                needs="tune",
+            )
+
+    def _list_models(self) -> None:
+        chosen = self.studio.document.models
+        self.models.clear()
+        for model in dict.fromkeys([*filter(_harmonises, self._built_in), *chosen]):
+            action = self._switch(
+                self.models, model.title.replace("&", "&&"), model in chosen, partial(self._choose_model, model)
+            )
+            action.setEnabled(chosen != (model,))
+            action.setStatusTip(model.description)
+        self.models.addSeparator()
+        self._add(self.models, "Add a model file…", self.window.files.add_model)
+
+    def _choose_model(self, model: Model, wanted: bool) -> None:
+        others = [other for other in self.studio.document.models if other != model]
+        self.studio.edit(
+            "Choose models", partial(edits.with_models, models=sorted(others + [model] * wanted, key=lambda m: m.name))
+        )
+
+    def _play(self, menu: QMenu) -> None:
+        player = self.window.player
+        play = self._add(menu, "&Play", player.toggle, "Space", "tune")
+        player.changed.connect(lambda: play.setIconText("■ Stop" if player.score else "▶ Play"))
+        play.setIconText("▶ Play")
+        self._switch(menu, "&Loop", False, player.set_loop).setToolTip("Loop the phrase, or the selected passage")
+        self._switch(menu, "Lengthen &fermatas", True, lambda on: player.set_manner(pauses=on))
+        menu.addSeparator()
+        self._one_of(
+            menu, {"organ": "Organ", "piano": "Piano"}, "organ", lambda name: player.set_manner(instrument=name)
+        )
+        self.outputs = menu.addMenu("Play &through")
+        self.outputs.aboutToShow.connect(self._list_outputs)
+
+    def _list_outputs(self) -> None:
+        player, ports = self.window.player, midi_ports()
+        self.outputs.clear()
+        current = player.output.name if isinstance(player.output, MidiPort) else ""
+        options = {"": "Speakers"} | {port: port.replace("&", "&&") for port in ports}
+        self._one_of(
+            self.outputs,
+            options,
+            current,
+            lambda port: player.set_output(MidiPort(port) if port else self.window.speakers),
+        )
+        if not ports:
+            self.outputs.addAction("This computer has no MIDI ports").setEnabled(False)
+
+    def _view(self, menu: QMenu) -> None:
+        view = self.window.view
+        self._one_of(
+            menu.addMenu("Chord &labels"),
+            DIALECTS | {"": "No labels"},
+            view.display.dialect,
+            lambda name: view.set_display(dialect=name),
+        )
+        for name, text in MARKS.items():
+            self._switch(
+                menu, text, getattr(view.display, name), partial(lambda mark, on: view.set_display(**{mark: on}), name)
+            )
+        menu.addSeparator()
+        for number, dock in enumerate(self.window.docks.values(), 1):
+            self._switch(
+                menu, f"{dock.windowTitle()} panel", False, partial(self.window.show_panel, dock), f"Ctrl+{number}"
+            )
+        menu.addSeparator()
+        self._add(menu, "Zoom &in", lambda: view.set_zoom(view.zoom * 1.2), "Ctrl+=")
+        self._add(menu, "Zoom &out", lambda: view.set_zoom(view.zoom / 1.2), "Ctrl+-")
+        self._add(menu, "&Fit the height", lambda: view.set_zoom(1), "Ctrl+0")
+        self._one_of(
+            menu.addMenu("&Colours"),
+            {"system": "As the system", "light": "Light", "dark": "Dark"},
+            "system",
+            theme.use_scheme,
+        )
+
+
+def _harmonises(model: Model) -> bool:
+    try:
+        check_harmonises(model)
+    except InputError:
+        return False
+    return True
+
+
+def _toggle_phrase_end(document: Document, selection: Selection) -> Document:
+    tune = document.rows[selection.row].tune
+    index = max(sum(note.onset <= selection.start for note in tune.melody) - 1, 0)
+    return edits.corrected(document, with_phrase_end(tune, index, index not in tune.phrase_ends))

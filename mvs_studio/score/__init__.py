@@ -1,0 +1,1 @@
+"""Engraved music on screen."""

@@ -1,0 +1,47 @@
+"""Engraving in a process of its own, because Verovio would hold the GIL and stall the window and the sound."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import wait
+
+from mvs_engine.engraving.engraver import Engraving, engrave
+from mvs_engine.engraving.mei import Row
+from mvs_engine.errors import Cancelled
+
+
+def _follow_parent() -> None:
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            wait([parent.sentinel])
+            os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Engraver:
+    def __init__(self) -> None:
+        self._pool, self._closed = self._started(), False
+
+    @staticmethod
+    def _started() -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+        pool.submit(int)
+        return pool
+
+    def __call__(self, rows: Sequence[Row], bare: bool = False) -> Engraving:
+        """Waits, so it is for a background thread."""
+        if self._closed:
+            raise Cancelled
+        try:
+            return self._pool.submit(engrave, rows, bare).result()
+        except BrokenProcessPool:
+            self._pool = self._started()
+            return self._pool.submit(engrave, rows, bare).result()
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Playing through the speakers or a MIDI port."""

@@ -1,0 +1,112 @@
+"""Everything that undo restores. A document never changes; an edit makes a new one."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from mvs_engine.generation.settings import Settings
+from mvs_engine.models.scoring import Profile
+from mvs_engine.models.spec import Model
+from mvs_engine.music import Score, Voice
+from mvs_engine.theory.analysis import Label
+from mvs_engine.theory.checker import Finding, check
+from mvs_engine.theory.rules.book import RuleBook
+
+NO_NOTES: tuple[Voice, ...] = ((), (), (), ())
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: Score
+    labels: tuple[Label, ...]
+    profile: Profile | None
+    notices: tuple[str, ...] = ()
+    _findings: dict[RuleBook, list[Finding]] = field(default_factory=dict, compare=False)
+
+    def findings(self, book: RuleBook) -> list[Finding]:
+        if book not in self._findings:
+            self._findings[book] = check(self.score, book)
+        return self._findings[book]
+
+
+@dataclass(eq=False)
+class Take:
+    """A request for one setting of a tune, and in time its outcome.
+
+    The request decides the outcome, so a result can never be stale: it lands on the take that
+    asked for it, and is seen only while a document shows that take.
+    """
+
+    tune: Score
+    model: Model
+    corpus: str
+    settings: Settings | None = None
+    """None for the tune's own setting, which is only read."""
+    fixed: tuple[Voice, ...] = NO_NOTES
+    before: Score | None = None
+    """What this one replaced when a threshold or a few chords were changed."""
+    outcome: Outcome | None = None
+    growing: Profile | None = None
+    failure: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.model.title if self.settings else "As written"
+
+    @property
+    def score(self) -> Score:
+        """The best that can be shown for now."""
+        waiting = self.before or replace(self.tune, voices=(self.tune.melody, *self.fixed[1:]))
+        return self.outcome.score if self.outcome else waiting if self.settings else self.tune
+
+    @property
+    def profile(self) -> Profile | None:
+        return self.outcome.profile if self.outcome else self.growing
+
+
+class Kept(NamedTuple):
+    """An entry in the list of takes."""
+
+    take: Take
+    name: str
+    starred: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    models: tuple[Model, ...]
+    """Those that Harmonise uses."""
+    tune: Score | None = None
+    """With any lower voices that its file has."""
+    corpus: str = "bach"
+    settings: Settings = field(default_factory=Settings)
+    thresholds: tuple[tuple[str, str, float], ...] = ()
+    """The model, task and value of each that was set by hand."""
+    locks: tuple[Voice, ...] = NO_NOTES
+    own: Take | None = None
+    shows_own: bool = True
+    versions: tuple[Take, ...] = ()
+    beside: tuple[Take, ...] = ()
+    """Earlier takes brought back to stand with the versions."""
+    takes: tuple[Kept, ...] = ()
+
+    @property
+    def rows(self) -> tuple[Take, ...]:
+        own = (self.own,) if self.own and (self.shows_own or not self.versions) else ()
+        return (*self.versions, *self.beside, *own)
+
+    def settings_for(self, model: Model) -> Settings:
+        named = tuple((task, share) for name, task, share in self.thresholds if name == model.name)
+        return replace(self.settings, thresholds=named)
+
+    def name_of(self, take: Take) -> str:
+        names = (kept.name for kept in self.takes if kept.take is take and take in self.beside)
+        return next(names, take.title)
+
+
+class Selection(NamedTuple):
+    """The score, the plot and the panels all share it. The chord at `start` is the one explained."""
+
+    row: int
+    start: int
+    end: int
+    voice: int | None = None

@@ -1,0 +1,168 @@
+"""What a user can do to a document."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from mvs_engine.generation.settings import Settings
+from mvs_engine.models.spec import Model, Task
+from mvs_engine.music import Note, Pitch, Score, Voice
+from mvs_engine.music.editing import cleared, moved_voices, overwritten
+from mvs_studio.state.document import NO_NOTES, Document, Kept, Selection, Take
+
+
+def opened(document: Document, tune: Score, reader: Model) -> Document:
+    """Choices of model and style carry over to the next tune. Locks and takes belong to the last."""
+    own = Take(tune, reader, document.corpus)
+    return replace(document, tune=tune, own=own, shows_own=False, locks=NO_NOTES, versions=(), beside=(), takes=())
+
+
+def harmonised(document: Document, mark_changes: bool = False) -> Document:
+    if not (tune := document.tune):
+        return document
+    versions = []
+    for model in document.models:
+        request = tune, model, document.corpus, document.settings_for(model), document.locks
+        old = next((take for take in document.versions if take.model.name == model.name), None)
+        if old and not old.failure and (old.tune, old.model, old.corpus, old.settings, old.fixed) == request:
+            versions.append(old)
+        else:
+            same_tune = old is not None and old.tune is tune and mark_changes
+            versions.append(Take(*request, before=old.score if old and same_tune else None))
+    return _with_versions(document, versions)
+
+
+def _with_versions(document: Document, versions: Sequence[Take]) -> Document:
+    """Takes that were replaced before they were finished are not worth listing."""
+    takes = [kept for kept in document.takes if kept.take.outcome or kept.take in versions]
+    listed = {kept.take for kept in takes}
+    takes += [Kept(take, _name(take, take.settings)) for take in versions if take not in listed and take.settings]
+    return replace(document, versions=tuple(versions), takes=tuple(takes))
+
+
+def _name(take: Take, settings: Settings) -> str:
+    notes = {
+        "sampled": settings.method == "sample",
+        "plain": settings.texture == "plain",
+        f"adventure {settings.adventure:.0%}": settings.adventure != Settings.adventure,
+        "own thresholds": bool(settings.thresholds),
+        "with locks": any(take.fixed),
+    }
+    return ", ".join([take.model.title, f"seed {settings.seed}", *(note for note, holds in notes.items() if holds)])
+
+
+def refreshed(document: Document, mark_changes: bool = True) -> Document:
+    """After a change of settings: harmonise again, if the user has harmonised at all."""
+    return harmonised(document, mark_changes) if document.versions else document
+
+
+def with_settings(document: Document, **changes: Any) -> Document:
+    thresholds = () if "adventure" in changes or "method" in changes else document.thresholds
+    changed = replace(document, settings=replace(document.settings, **changes), thresholds=thresholds)
+    return changed if "book" in changes else refreshed(changed, "adventure" in changes)
+
+
+def another(document: Document) -> Document:
+    return harmonised(replace(document, settings=replace(document.settings, seed=_fresh_seed(document))))
+
+
+def _fresh_seed(document: Document) -> int:
+    seeds = [kept.take.settings.seed for kept in document.takes if kept.take.settings]
+    return 1 + max([document.settings.seed, *seeds])
+
+
+def with_thresholds(document: Document, model: Model, shares: Mapping[Task, float]) -> Document:
+    changed = {(model.name, str(task)): share for task, share in shares.items()}
+    merged = {(name, task): share for name, task, share in document.thresholds} | changed
+    return refreshed(replace(document, thresholds=tuple((*key, share) for key, share in merged.items())))
+
+
+def with_models(document: Document, models: Iterable[Model]) -> Document:
+    return refreshed(replace(document, models=tuple(models)), mark_changes=False)
+
+
+def with_corpus(document: Document, corpus: str) -> Document:
+    own = document.own and Take(document.own.tune, document.own.model, corpus)
+    return refreshed(replace(document, corpus=corpus, own=own), mark_changes=False)
+
+
+def read_by(document: Document, model: Model) -> Document:
+    """Have another model profile the tune's own setting."""
+    return replace(document, own=Take(document.tune, model, document.corpus) if document.tune else None, shows_own=True)
+
+
+def corrected(document: Document, tune: Score) -> Document:
+    """The same tune with another key, barring or phrasing. Locks stay under their melody notes."""
+    if not document.tune or not document.own or tune == document.tune:
+        return document
+    locks = moved_voices(document.locks, tune.melody[0].onset - document.tune.melody[0].onset)
+    own = Take(tune, document.own.model, document.corpus)
+    return refreshed(replace(document, tune=tune, own=own, locks=locks, beside=()), mark_changes=False)
+
+
+def _selected(score: Score, selection: Selection) -> list[list[Note]]:
+    return [
+        [note for note in notes if note.onset < selection.end and note.end > selection.start]
+        if voice and selection.voice in (None, voice)
+        else []
+        for voice, notes in enumerate(score.voices)
+    ]
+
+
+def locked(document: Document, selection: Selection) -> Document:
+    """Lock the selected notes, or unlock them if they all are locked."""
+    chosen = _selected(document.rows[selection.row].score, selection)
+    if all(note in locks for locks, notes in zip(document.locks, chosen, strict=True) for note in notes):
+        locks = [tuple(n for n in locks if n not in notes) for locks, notes in zip(document.locks, chosen, strict=True)]
+        return replace(document, locks=tuple(locks))
+    return replace(document, locks=_merged(document.locks, chosen))
+
+
+def _merged(voices: Sequence[Voice], added: Sequence[Sequence[Note]]) -> tuple[Voice, ...]:
+    return tuple(overwritten(voice, notes) for voice, notes in zip(voices, added, strict=True))
+
+
+def regenerated(document: Document, selection: Selection) -> Document:
+    """New notes for the selection, in its own row only, around its locks."""
+    score = document.rows[selection.row].score
+    chosen = _selected(score, selection)
+    rest = [tuple(note for note in notes if note not in gone) for notes, gone in zip(score.voices, chosen, strict=True)]
+    locks = [[note for note in notes if note in locks] for notes, locks in zip(chosen, document.locks, strict=True)]
+    return _reworked(document, selection.row, _merged(rest, locks), _fresh_seed(document))
+
+
+def with_chord(document: Document, row: int, span: tuple[int, int], pitches: Sequence[Pitch]) -> Document:
+    """Put in a chord, lock it, and regenerate what follows."""
+    (start, end), take = span, document.rows[row]
+    chord = [[Note(start, end - start, pitch)] * (voice > 0) for voice, pitch in enumerate(pitches)]
+    locks = _merged(document.locks, chord)
+    earlier = [cleared(notes, start, take.score.bars[-1].end) for notes in take.score.voices]
+    fixed = _merged(earlier, [cleared(notes, 0, start) for notes in locks])
+    return _reworked(replace(document, locks=locks), row, fixed, (take.settings or document.settings).seed)
+
+
+def _reworked(document: Document, row: int, fixed: Sequence[Voice], seed: int) -> Document:
+    old = document.rows[row]
+    settings = replace(document.settings_for(old.model), seed=seed)
+    new = Take(old.tune, old.model, document.corpus, settings, ((), *fixed[1:]), old.score)
+    return _in_place(replace(document, shows_own=document.shows_own or old is document.own), new)
+
+
+def _in_place(document: Document, take: Take) -> Document:
+    """Show a take in the row of its model."""
+    versions = [take if old.model.name == take.model.name else old for old in document.versions]
+    beside = tuple(other for other in document.beside if other is not take)
+    return _with_versions(replace(document, beside=beside), versions if take in versions else [*versions, take])
+
+
+def brought_back(document: Document, take: Take, beside: bool) -> Document:
+    """Rows must share their bars, so the tune goes back to how it was corrected then."""
+    document = corrected(document, take.tune)
+    if not beside:
+        return _in_place(document, take)
+    others = tuple(other for other in document.beside if other is not take)
+    return replace(document, beside=others if take in document.rows else (*others, take))
+
+
+def with_entry(document: Document, entry: Kept) -> Document:
+    return replace(document, takes=tuple(entry if kept.take is entry.take else kept for kept in document.takes))

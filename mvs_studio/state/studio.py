@@ -1,0 +1,143 @@
+"""The one place that holds the document and the selection, and sees that every row gets its outcome."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from mvs_engine.corpus import Corpus
+from mvs_engine.formats import read_score
+from mvs_engine.models.files import load_model
+from mvs_engine.models.scoring import Profile
+from mvs_engine.music import Score
+from mvs_studio.state import edits, work
+from mvs_studio.state.document import Document, Outcome, Selection, Take
+from mvs_studio.state.jobs import Job, Jobs
+
+OPENING_MODELS = ("v1", "v2", "v3")
+
+
+class _Step(QUndoCommand):
+    def __init__(self, text: str, show: Callable[[Document], None], before: Document, after: Document) -> None:
+        super().__init__(text)
+        self.show, self.before, self.after = show, before, after
+
+    def redo(self) -> None:
+        self.show(self.after)
+
+    def undo(self) -> None:
+        self.show(self.before)
+
+
+class Studio(QObject):
+    changed = Signal()
+    """The document, or the outcome of one of its rows."""
+    grown = Signal()
+    selected = Signal()
+    prepared = Signal()
+    said = Signal(str, bool)
+    """A message, and whether it is about trouble."""
+
+    def __init__(self, parent: QObject, corpus: str = "bach") -> None:
+        super().__init__(parent)
+        self.document = Document(tuple(map(load_model, OPENING_MODELS)), corpus=corpus)
+        self.selection: Selection | None = None
+        self.corpus: Corpus | None = None
+        self.source: Path | None = None
+        self.history, self.jobs = QUndoStack(self), Jobs(self)
+        self.jobs.failed.connect(self.complain)
+        self._gesture: tuple[object, _Step] | None = None
+
+    @property
+    def take(self) -> Take | None:
+        """The selected row's, or else the first."""
+        rows = self.document.rows
+        return rows[self.selection.row if self.selection else 0] if rows else None
+
+    def complain(self, message: str) -> None:
+        self.said.emit(message, True)
+
+    def prepare(self) -> None:
+        def done(corpus: Corpus) -> None:
+            self.corpus = corpus
+            self.prepared.emit()
+
+        self.jobs.start("prepare", "research", partial(work.prepare, self.document.corpus, self.document.models), done)
+
+    def open_file(self, path: Path) -> None:
+        self.jobs.start("open", "files", lambda _: read_score(path), lambda tune: self.open_tune(tune, path))
+
+    def open_tune(self, tune: Score, source: Path | None = None) -> None:
+        self.source = source
+        self.select(None)
+        self.edit(f"Open {tune.title}", lambda document: edits.opened(document, tune, load_model(OPENING_MODELS[-1])))
+        self.said.emit(" ".join(tune.notices), False)
+
+    def edit(self, text: str, change: Callable[[Document], Document], gesture: object = None) -> None:
+        """Successive edits of one `gesture`, such as a drag, each start from where it began and make one step."""
+        latest = self.history.command(self.history.count() - 1)
+        if self._gesture and self._gesture[0] == gesture and latest is self._gesture[1] and not self.history.canRedo():
+            step = self._gesture[1]
+            step.after = change(step.before)
+            step.redo()
+        elif (changed := change(self.document)) != self.document:
+            step = _Step(text.replace("&", "&&"), self._show, self.document, changed)
+            self._gesture = None if gesture is None else (gesture, step)
+            self.history.push(step)
+        else:
+            self._show(self.document)
+
+    def select(self, selection: Selection | None) -> None:
+        if selection != self.selection:
+            self.selection = selection
+            self.selected.emit()
+
+    def cancel(self) -> None:
+        for key, job in list(self.jobs.running.items()):
+            if isinstance(key, Take):
+                key.failure = "Cancelled"
+            if job.activity or isinstance(key, Take):
+                self.jobs.cancel(key)
+        self.changed.emit()
+
+    def _show(self, document: Document) -> None:
+        old, self.document = self.document, document
+        if self.selection and (self.selection.row >= len(document.rows) or old.tune is not document.tune):
+            self.select(None)
+        for key in list(self.jobs.running):
+            if isinstance(key, Take) and key not in document.rows:
+                self.jobs.cancel(key)
+        for take in document.rows:
+            if take not in old.rows:
+                take.failure = ""
+            if not take.outcome and not take.failure and take not in self.jobs.running:
+                self._start(take)
+        if old.corpus != document.corpus:
+            self.prepare()
+        self.changed.emit()
+
+    def _start(self, take: Take) -> None:
+        book = self.document.settings.book
+
+        def make(job: Job) -> Outcome:
+            return work.make(take, book, job, grown)
+
+        def grown(profile: Profile) -> None:
+            take.growing = profile
+            self.grown.emit()
+
+        def done(outcome: Outcome) -> None:
+            take.outcome, take.growing = outcome, None
+            self.changed.emit()
+            notices = (notice for row in self.document.rows if row.outcome for notice in row.outcome.notices)
+            if text := " ".join(dict.fromkeys(notices)):
+                self.said.emit(text, False)
+
+        def failed(message: str) -> None:
+            take.failure, take.growing = message, None
+            self.changed.emit()
+            self.complain(f"{take.title}: {message}")
+
+        self.jobs.start(take, "music", make, done, failed)

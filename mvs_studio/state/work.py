@@ -1,0 +1,60 @@
+"""What the background threads do for a take."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from mvs_engine.corpus import Corpus, load_corpus
+from mvs_engine.explanation.explainer import Explainer
+from mvs_engine.generation.harmonising import harmonise
+from mvs_engine.models.scoring import Profile, Reading
+from mvs_engine.models.spec import Model
+from mvs_engine.models.training import shared_training
+from mvs_engine.music import Score
+from mvs_engine.music.shorthand import typed_score
+from mvs_engine.theory.analysis import analyse
+from mvs_engine.theory.rules.book import RuleBook
+from mvs_studio.state.document import Outcome, Take
+from mvs_studio.state.jobs import Job
+
+GROWTH_SECONDS = 0.12
+
+
+def prepare(source: str, models: Sequence[Model], job: Job) -> Corpus:
+    """Do ahead of the first click all that does not depend on the tune."""
+    corpus = load_corpus(source, job.progress)
+    for done, model in enumerate(models):
+        job.progress("Preparing the models", done / len(models))
+        if done:
+            for stage in model.stages:
+                shared_training(stage, corpus, (0,))
+        else:
+            harmonise(typed_score("D5 C5"), model, corpus)
+    return corpus
+
+
+def can_read(model: Model, score: Score) -> bool:
+    return model.stages[-1].voices == "S" or all(score.voices)
+
+
+def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None]) -> Outcome:
+    score, notices, profile = take.tune, tuple[str, ...](), None
+    if take.settings or can_read(take.model, score):
+        corpus = load_corpus(take.corpus, job.progress)
+        due = time.monotonic() + GROWTH_SECONDS
+
+        def so_far(best: Callable[[], Score]) -> None:
+            nonlocal due
+            if (started := time.monotonic()) > due:
+                growing = Reading(best(), take.model, corpus).profile()
+                job.post(lambda: grown(growing))
+                # However long the tune, most of the time goes on harmonising it.
+                due = time.monotonic() + max(GROWTH_SECONDS, 6 * (time.monotonic() - started))
+
+        if take.settings:
+            result = harmonise(score, take.model, corpus, take.settings, take.fixed, job.progress, so_far)
+            score, notices = result.score, result.notices
+        explainer = Explainer(score, take.model, corpus, take.settings)
+        profile, notices = explainer.profile, (*notices, *filter(None, [explainer.note_on_corpus]))
+    outcome = Outcome(score, analyse(score) if any(score.voices[1:]) else (), profile, notices)
+    outcome.findings(book)
+    return outcome

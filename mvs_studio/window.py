@@ -1,0 +1,147 @@
+"""The main window, which only puts the parts together."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QWidget
+
+from mvs_studio import theme
+from mvs_studio.files import Files
+from mvs_studio.inspector.explaining import Explaining
+from mvs_studio.inspector.page import Bench
+from mvs_studio.inspector.panel import Inspector
+from mvs_studio.menus import Menus
+from mvs_studio.panels.faults import FaultPanel
+from mvs_studio.panels.main_bar import MainBar
+from mvs_studio.panels.profile import ProfilePanel
+from mvs_studio.panels.status import MessageBar, ProgressView
+from mvs_studio.panels.takes import TakePanel
+from mvs_studio.panels.thresholds import ThresholdPanel
+from mvs_studio.panels.tune_bar import TuneBar
+from mvs_studio.panels.tunes import TunePicker
+from mvs_studio.panels.widgets import down
+from mvs_studio.score.engraving import Engraver
+from mvs_studio.score.view import ScoreView
+from mvs_studio.sound.outputs import Speakers
+from mvs_studio.sound.player import Player
+from mvs_studio.state.studio import Studio
+
+PANEL_WIDTH = 390
+
+
+class Window(QMainWindow):
+    def __init__(self, speakers: Speakers | None = None, corpus: str = "bach") -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        theme.load_fonts()
+        self.studio, self.engraver, self.speakers = Studio(self, corpus), Engraver(), speakers or Speakers()
+        self.player, self.files = Player(self.studio, self.speakers), Files(self, self.studio)
+        self._tune: object = None
+        self._build_centre(explaining := Explaining(self.studio.jobs))
+        self.inspector = Inspector(Bench(self.view, self.player, self.engraver, explaining))
+        self.thresholds, self.takes = ThresholdPanel(self.studio), TakePanel(self.studio)
+        self.faults = FaultPanel(self.studio, self.player)
+        panels = {
+            "Why this chord?": self.inspector,
+            "Thresholds": self.thresholds,
+            "Faults": self.faults,
+            "Takes": self.takes,
+        }
+        self.docks = {title: self._dock(title, panel) for title, panel in panels.items()}
+        self.menus = Menus(self)
+        self._build_bars()
+        self.view.picked.connect(self._explain)
+        self.player.moved.connect(self.view.set_cursor)
+        self.player.moved.connect(self.profile.set_cursor)
+        self.studio.changed.connect(self._refresh)
+        self.resize(1280, 720)
+        self._refresh()
+        self.studio.prepare()
+
+    def _build_centre(self, explaining: Explaining) -> None:
+        self.view = ScoreView(self.studio, self.engraver)
+        self.profile, self.messages = ProfilePanel(self.view, explaining), MessageBar(self.studio)
+        self.music = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.music.addWidget(self.view)
+        self.music.addWidget(self.profile)
+        self.music.setSizes([510, 120])
+        self.music.setStretchFactor(0, 1)
+        self.picker, self.pages, centre = TunePicker(self.studio), QStackedWidget(), QWidget()
+        self.pages.addWidget(self.picker)
+        self.pages.addWidget(self.music)
+        self.picker.wants_file.connect(self.files.open)
+        self.picker.finished.connect(self._show_music)
+        layout = down(self.pages, self.messages, margin=0)
+        layout.setStretch(0, 1)
+        layout.setSpacing(0)
+        centre.setLayout(layout)
+        self.setCentralWidget(centre)
+
+    def _dock(self, title: str, panel: QWidget) -> QDockWidget:
+        dock = QDockWidget(title, self)
+        dock.setWidget(panel)
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+        dock.hide()
+        return dock
+
+    def _build_bars(self) -> None:
+        self.main_bar, self.tune_bar = MainBar(self.player, self.menus.actions), TuneBar(self.studio)
+        self.addToolBar(self.main_bar)
+        self.addToolBarBreak()
+        self.addToolBar(self.tune_bar)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.progress = ProgressView(self.studio)
+        gap.setLayout(down(self.progress, margin=0))
+        self.tune_bar.addWidget(gap)
+        for title, dock in self.docks.items():
+            self.tune_bar.addAction(action := self.menus.actions[f"{title} panel"])
+            action.setIconText(title)
+            dock.toggleViewAction().toggled.connect(action.setChecked)
+
+    def show_panel(self, dock: QDockWidget, shown: bool = True) -> None:
+        """One at a time, so that the score keeps most of the window."""
+        width = next((other.width() for other in self.docks.values() if other.isVisible()), PANEL_WIDTH)
+        for other in sorted(self.docks.values(), key=partial(lambda wanted, one: one is wanted, dock)):
+            other.setVisible(shown and other is dock)
+        self.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
+
+    def _explain(self) -> None:
+        if self.studio.take and self.studio.take.profile and not any(dock.isVisible() for dock in self.docks.values()):
+            self.show_panel(self.docks["Why this chord?"])
+
+    def show_tunes(self) -> None:
+        self.pages.setCurrentWidget(self.picker)
+        self.picker.back.setVisible(self.studio.document.tune is not None)
+        self.picker.search.setFocus()
+
+    def _show_music(self) -> None:
+        if self.studio.document.tune:
+            self.pages.setCurrentWidget(self.music)
+            self.view.setFocus()
+
+    def _refresh(self) -> None:
+        tune = self.studio.document.tune
+        self.setWindowTitle(f"{tune.title.replace('[*]', '[*][*]')} – MVS Studio" if tune else "MVS Studio")
+        self.profile.setVisible(any(take.settings or take.profile for take in self.studio.document.rows))
+        if not tune:
+            self.show_tunes()
+        elif self._tune != (tune.title, tune.melody, len(self.studio.document.versions)):
+            self._show_music()
+        self._tune = tune and (tune.title, tune.melody, len(self.studio.document.versions))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.studio.open_file(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.player.stop()
+        self.studio.jobs.close()
+        self.engraver.close()
