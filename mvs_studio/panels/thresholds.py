@@ -100,6 +100,7 @@ class ThresholdPanel(QWidget):
             self.studio.edit("Move a threshold", change, (model.name, number, self._drags))
 
     def _follow(self) -> None:
+        self._refresh()
         if self.studio.selection and self.studio.take:
             self.models.setCurrentIndex(max(self.models.findData(self.studio.take.model.name), 0))
         self._refresh()

@@ -40,6 +40,8 @@ def recall(source: str, current: str) -> Corpus | None:
     """The cached corpus, unless it is missing, damaged or out of date."""
     try:
         with np.load(io.BytesIO(_file(source).read_bytes())) as arrays:
+            if arrays.zip.testzip():
+                return None
             about = json.loads(arrays["about"].tobytes())
             if about["stamp"] != current:
                 return None

@@ -78,7 +78,8 @@ def precedent_sentence(reading: Reading, chord: int) -> str:
     sung = slices[alike][unpack(slices["pitch"][alike]).all(axis=1) | (not all(reading.score.voices))]
     degrees = _degrees(sung)
     if not any(reading.score.voices[1:]):
-        return f"{place}, the corpus's tunes have the {degree} {_times(int((degrees[:, 0] == own[0]).sum()), len(degrees))}."
+        count = int((degrees[:, 0] == own[0]).sum())
+        return f"{place}, the corpus's tunes have the {degree} {_times(count, len(degrees))}."
     degrees = degrees[degrees[:, 0] == own[0]]
     if not len(degrees):
         return f"{place}, the corpus never has the {degree} in the tune."

@@ -21,7 +21,7 @@ WEIGHTS = files("mvs_resources") / "phrasing.json"
 LONGEST = 24
 """Notes in a phrase."""
 # What the page and the words add, which the tunes that the weights come from do not have.
-SIGNS = {"double bar": 3.0, "capital": 2.5, "punctuation": 1.5, "mid-word": -8.0}
+SIGNS = {"double bar": 3.0, "capital": 2.5, "no capital": -2.5, "punctuation": 1.5, "mid-word": -8.0}
 
 
 def find_phrase_ends(score: Score, all_marked: bool = False) -> Score:
@@ -148,7 +148,8 @@ def _signs(score: Score) -> Array:
         for old, new in pairs:
             found = {"capital": new.lstrip("“‘\"'")[:1].isupper(), "punctuation": old.rstrip("”’\"'")[-1:] in ".,;:!?"}
             signs[index] += sum(
-                SIGNS[name] * seen for name, seen in (found | {"mid-word": old[-1] == "-"}).items()
+                SIGNS[name] * seen
+                for name, seen in (found | {"mid-word": old[-1] == "-", "no capital": not found["capital"]}).items()
             ) / len(pairs)
         if not pairs and any(latest) and any(note.words for note in melody[index + 1 : index + 6]):
             signs[index] += SIGNS["mid-word"]  # The syllable is still being sung.

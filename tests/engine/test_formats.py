@@ -1,0 +1,104 @@
+import csv
+import random
+from dataclasses import replace
+
+import music21
+import pytest
+
+from making import notes_of, random_tune
+from mvs_engine.api import InputError, Settings, harmonise, load_model, read_score, typed_score, write_score
+from mvs_engine.music import CROTCHET
+
+
+@pytest.fixture(scope="module")
+def pieces(bach):
+    return [harmonise(random_tune(seed), load_model("v2"), bach, Settings("sample", seed)).score for seed in range(20)]
+
+
+@pytest.mark.parametrize(("suffix", "layout"), [(".musicxml", "closed"), (".MXL", "open"), (".mid", "closed")])
+def test_any_harmonisation_survives_export_and_import(pieces, tmp_path, suffix, layout):
+    for score in pieces:
+        write_score(score, tmp_path / f"piece{suffix}", layout)
+        back = read_score(tmp_path / f"piece{suffix}")
+        assert notes_of(back, suffix != ".mid") == notes_of(score, suffix != ".mid")
+        assert (back.title, back.keys, back.phrase_ends) == (score.title, score.keys, score.phrase_ends)
+        assert back.bars[:-1] == score.bars[:-1]
+
+
+def test_music21_reads_the_same_notes_from_our_musicxml(pieces, tmp_path):
+    for score in pieces[:6]:
+        write_score(score, tmp_path / "piece.musicxml", "open")
+        parts = music21.converter.parse(tmp_path / "piece.musicxml", forceSource=True).parts
+        for part, voice in zip(parts, score.voices, strict=True):
+            theirs = [(round(n.quarterLength * CROTCHET), n.pitch.midi) for n in part.stripTies().flatten().notes]
+            assert theirs == [(note.duration, note.pitch.midi) for note in voice]
+
+
+@pytest.mark.parametrize("suffix", [".musicxml", ".mid"])
+def test_a_title_stays_text(tmp_path, suffix):
+    title = "© <b>Tŷ & “ŵ”</b>"
+    write_score(typed_score("C5 D5", title=title), tmp_path / f"tune{suffix}")
+    assert read_score(tmp_path / f"tune{suffix}").title == title
+
+
+def test_midi_is_spelled_in_its_key(tmp_path):
+    tune = typed_score("G4 F#4 G4 Eb4 | C#4 D4 F#3 G3", key="G minor")
+    write_score(tune, tmp_path / "tune.mid")
+    assert notes_of(read_score(tmp_path / "tune.mid")) == notes_of(tune)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.musicxml", b"", "empty"),
+        ("a.musicxml", b"<score-partwise><part>", "not well-formed"),
+        ("a.xml", b"<html/>", "not a MusicXML score"),
+        ("a.xml", b"<score-partwise><part><measure/></part></score-partwise>", "no notes"),
+        ("a.mxl", b"PK junk", "not a whole compressed"),
+        ("a.mid", b"MThd", "not a whole MIDI"),
+        ("a.pdf", b"%PDF", "can be opened"),
+    ],
+)
+def test_an_unusable_file_names_the_cause(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        read_score(tmp_path / name)
+
+
+@pytest.mark.parametrize("suffix", [".musicxml", ".mxl", ".mid"])
+def test_a_damaged_file_gives_a_score_or_a_clear_error(pieces, tmp_path, suffix):
+    chance, path, refused = random.Random(1), tmp_path / f"piece{suffix}", 0
+    write_score(pieces[0], path)
+    whole = path.read_bytes()
+    for _ in range(150):
+        data = bytearray(whole)
+        for place in chance.sample(range(len(data)), 3):
+            data[place] = chance.choice(b"0123456789-") if chr(data[place]).isdigit() else chance.randrange(256)
+        path.write_bytes(data[: chance.choice([len(data), len(data), chance.randrange(len(data))])])
+        try:
+            assert read_score(path).melody
+        except InputError:
+            refused += 1
+    assert refused
+
+
+def test_a_failed_export_leaves_the_earlier_file(tmp_path, monkeypatch):
+    path, tune = tmp_path / "tune.musicxml", typed_score("C5 D5")
+    write_score(tune, path)
+    before = path.read_bytes()
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(InputError, match="No space"):
+        write_score(replace(tune, title="Later"), path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+def test_users_files_have_their_listed_melodies(shared):
+    with (shared / "data/user-files/index.tsv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["melody_notes"]]
+    rows = [row for row in rows if row["file"].endswith(("xml", ".mxl", ".mid"))]
+    found = {row["file"]: len(read_score(shared / "data/user-files" / row["file"]).melody) for row in rows}
+    assert found == {row["file"]: int(row["melody_notes"]) for row in rows}

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+from mvs_engine.api import write_score
+
+# Runs the real entry point, and closes its window as soon as a harmonisation is under way.
+CLOSE_IN_MID_JOB = """
+from PySide6.QtWidgets import QApplication
+from mvs_studio import app, window
+
+def refresh(self, original=window.Window._refresh):
+    original(self)
+    if self.studio.document.tune and not self.studio.document.versions:
+        self.studio.jobs.changed.connect(lambda: watch(self))
+        self.main_bar.harmonise.click()
+
+def watch(self):
+    if self.isVisible() and any("Harmonising" in job.activity for job in self.studio.jobs.running.values()):
+        self.hide()
+        print("closing with", len([take for take in self.studio.document.rows if not take.outcome]), "unfinished")
+        self.close()
+        QApplication.quit()
+
+window.Window._refresh = refresh
+app.main()
+"""
+
+
+def test_closing_in_mid_job_exits_cleanly(tmp_path, tunes, bach):
+    write_score(tunes["Aurelia"], tmp_path / "tune.mid")
+    command = [sys.executable, "-u", "-c", CLOSE_IN_MID_JOB, tmp_path / "tune.mid"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    complaints = [line for line in done.stderr.splitlines() if "propagateSizeHints" not in line]
+    assert (done.returncode, done.stdout, complaints) == (0, "closing with 3 unfinished\n", [])

@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from making import chords
+from mvs_engine.api import read_score, write_score
+from mvs_studio.cli import main
+
+
+@pytest.fixture
+def mvs(capsys, tmp_path, monkeypatch, tunes, bach):
+    monkeypatch.chdir(tmp_path)
+    write_score(tunes["St Anne"], "anne.musicxml")
+    write_score(tunes["Southwell"], "southwell.mid")
+
+    def run(*arguments):
+        status, said = main([*arguments, "--json"]), capsys.readouterr()
+        return (
+            status,
+            json.loads(said.out or "null"),
+            [line for line in said.err.splitlines() if not line.endswith("...")],
+        )
+
+    return run
+
+
+def test_info(mvs):
+    _, info, _ = mvs("info", "southwell.mid")
+    assert (info["tonic"], info["mode"], info["metre"], info["phrase_ends"]) == (4, "minor", "4/4", [5, 11, 19, 25])
+    assert (info["melody"][:2], info["notices"]) == ([[3, 1, 64], [4, 1, 67]], [])
+    _, info, _ = mvs("info", "southwell.mid", "--key", "E dorian", "--metre", "3/4", "--pickup", "0")
+    assert (info["mode"], info["metre"], info["melody"][0]) == ("dorian", "3/4", [0, 1, 64])
+
+
+def test_harmonise_fills_a_folder_and_one_bad_file_stops_nothing(mvs, tmp_path):
+    status, results, errors = mvs(
+        "harmonise", "anne.musicxml", "lost.xml", "southwell.mid", "-o", "out", "--layout", "open"
+    )
+    assert (status, len(results), errors) == (1, 3, ["mvs: lost.xml: No such file or directory"])
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["anne.musicxml", "southwell.musicxml"]
+    assert (tmp_path / "out/anne.musicxml").read_text().count("<fermata") == 16
+
+
+def test_keep(mvs):
+    mvs("harmonise", "anne.musicxml", "-o", "first.mid", "--model", "v1", "--texture", "plain")
+    mvs("harmonise", "first.mid", "-o", "second.mid", "--keep", "B", "--seed", "2", "--threshold", "Pitch=0.001")
+    first, second = read_score("first.mid"), read_score("second.mid")
+    assert [a == b for a, b in zip(first.voices, second.voices, strict=True)] == [True, False, False, True]
+
+
+def test_check(mvs):
+    write_score(chords("C3 G3 E4 C5 / D3 A3 F4 F4"), "pupil.mxl")
+    found = mvs("check", "pupil.mxl")[1]["findings"][0]
+    assert (
+        found.items()
+        >= {"file": "pupil.mxl", "rule": "consecutive-fifths", "bar": 1, "beat": 2, "voices": ["T", "B"]}.items()
+    )
+    assert "consecutive-fifths" not in str(mvs("check", "pupil.mxl", "--no-rule", "consecutive-fifths")[1])
+
+
+def test_evaluate_gives_the_oracles_figure(mvs, shared):
+    cases = shared / "reference/cases"
+    _, result, _ = mvs(
+        "evaluate", "--model", str(cases / "speed.json"), "--corpus", str(cases / "corpus.json"), "--split", "index"
+    )
+    assert result["tasks"] == pytest.approx(json.loads((cases / "speed.json").read_text())["bits"])
+
+
+def test_evaluate_on_the_default_corpus(mvs):
+    _, result, _ = mvs("evaluate", "--model", "v0", "--folds", "3")
+    assert 1.5 < result["tasks"]["S Pitch"] < 2.5
+    assert result["bits_per_chord"] == pytest.approx(sum(result["tasks"].values()))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("harmonise anne.musicxml -o .", "would replace a tune being read"),
+        ("harmonise anne.musicxml -o a.docx", "a.docx: give a folder"),
+        ("harmonise anne.musicxml -o out --model v0", "v0 cannot harmonise"),
+        ("harmonise anne.musicxml -o out --model v12", "no such model"),
+        ("harmonise anne.musicxml -o out --keep B", "anne.musicxml: there is no bass to keep"),
+        ("harmonise anne.musicxml -o out --threshold Pitch=2", "from 0 to 1"),
+        ("harmonise anne.musicxml -o out --threshold Tune=0", "no threshold “Tune”"),
+        ("check anne.musicxml", "only a melody"),
+        ("evaluate --folds 1", "1 folds cannot be made"),
+    ],
+)
+def test_bad_input_gets_one_line(mvs, arguments, cause):
+    status, _, (error,) = mvs(*arguments.split())
+    assert (status, cause in error) == (1, True)
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, mvs_studio.cli as c; c._parser().format_help(); print({'numpy', 'numba', 'PySide6'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
