@@ -8,9 +8,13 @@ import threading
 import time
 from pathlib import Path
 
-# In seconds. Python's own 5 ms would be paid for every call into Qt while a job is running.
-SWITCH_INTERVAL = 0.0002
 GRACE = 0.5
+
+
+def share_the_interpreter() -> None:
+    """Keep the window lively while jobs run."""
+    # Python's own 5 ms would be paid for every call into Qt.
+    sys.setswitchinterval(0.0002)
 
 
 def main() -> None:
@@ -27,7 +31,7 @@ def main() -> None:
     from mvs_studio.state.jobs import describe
     from mvs_studio.window import Window
 
-    sys.setswitchinterval(SWITCH_INTERVAL)
+    share_the_interpreter()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("MVS Studio")
     application.setStyle("Fusion")
