@@ -103,7 +103,8 @@ def adventure(source, name):
         bits.append([Reading(result.score, model, corpus).profile().bits for result in results])
         faults += len(safe.findings) + len(bold.findings)
     low, high = np.mean(bits, axis=0)
-    return f"{name}: {np.mean(changed):.0%} of beats change (least {min(changed):.0%}); {low:.2f} to {high:.2f} bits; {faults} faults"
+    moved = f"{np.mean(changed):.0%} of beats change (least {min(changed):.0%})"
+    return f"{name}: {moved}; {low:.2f} to {high:.2f} bits; {faults} faults"
 
 
 def times_playing_speed(source, names):
@@ -122,20 +123,16 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="+", default=["v1", "v2", "v3"])
     parser.add_argument("--corpus", default="bach")
-    parser.add_argument("--speed-only", action="store_true")
+    parser.add_argument("--ways", nargs="*", default=["search/style", "search/plain", "sample/style"])
     options = parser.parse_args()
     ratios = times_playing_speed(options.corpus, options.models)
     print(
         f"All versions, as a multiple of playing speed: median {np.median(ratios):.0f}, least {min(ratios):.0f}",
         flush=True,
     )
-    if options.speed_only:
+    if not options.ways:
         raise SystemExit
-    runs = [
-        (name, *way)
-        for way in (("search", "style"), ("search", "plain"), ("sample", "style"))
-        for name in options.models
-    ]
+    runs = [(name, *way.split("/")) for way in options.ways for name in options.models]
     with ProcessPoolExecutor(2) as processes:
         results = list(processes.map(partial(measure, options.corpus), *zip(*runs, strict=True)))
         print(
@@ -153,5 +150,8 @@ if __name__ == "__main__":
         print(
             " ",
             *run,
-            max(((round(rate / (bach[rule] or 1e-9), 2), rule) for rule, rate in rules.items()), default="none"),
+            max(
+                ((round(rate / bach[rule], 2) if bach[rule] else np.inf, rule) for rule, rate in rules.items()),
+                default="none",
+            ),
         )

@@ -87,9 +87,14 @@ def main():
     report("Harmonise to three versions", [user.timed(actions["Harmonise"].trigger, engraved, user.all_shown)])
     actions["Loop"].trigger()
     actions["Play"].trigger()
-    report("Another to three versions", [user.timed(actions["Another"].trigger, engraved, user.all_shown) for _ in range(5)])
+    report(
+        "Another to three versions",
+        [user.timed(actions["Another"].trigger, engraved, user.all_shown) for _ in range(5)],
+    )
     clicks = [(row, note) for note in range(1, len(tune.melody), 4) for row in range(3)]
-    report("Click to explanation", [user.timed(lambda at=at: user.click(*at), window.inspector.explained) for at in clicks])
+    report(
+        "Click to explanation", [user.timed(lambda at=at: user.click(*at), window.inspector.explained) for at in clicks]
+    )
 
     window.main_bar.method.setCurrentText("Sample")
     window.main_bar.method.activated.emit(1)
@@ -111,8 +116,9 @@ def main():
         user.settle()
         used.append(f"{megabytes():.0f} MB, {threading.active_count()} threads")
     print(f"After each drag of 100 steps: {'; '.join(used)}")
-    print(f"Event loop held for at most {1000 * max(user.stalls):.0f} ms, over 50 ms {sum(s > 0.05 for s in user.stalls)} times")
-    print(f"Sound was asked for at least every {1000 * window.speakers.longest_wait:.0f} ms; it would stutter at {1000 * PERIOD * PERIODS:.0f}")
+    print(f"Event loop held for at most {1000 * max(user.stalls):.0f} ms")
+    waited, limit = 1000 * window.speakers.longest_wait, 1000 * PERIOD * PERIODS
+    print(f"Sound was asked for at least every {waited:.0f} ms; it would stutter at {limit:.0f}")
     window.close()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from mvs_engine.errors import InputError
 from mvs_engine.explanation.tables import profile_table
 from mvs_engine.formats import READERS, write_score
-from mvs_engine.models.files import load_model
+from mvs_engine.models.files import load_model, save_model
+from mvs_engine.models.spec import Model
 from mvs_engine.storage import write_whole
 from mvs_studio.state import edits
 from mvs_studio.state.studio import Studio
@@ -22,6 +24,7 @@ SCORE_TYPES = {
     "Compressed MusicXML (*.mxl)": "closed",
     "MIDI (*.mid)": "closed",
 }
+MODEL_TYPES = ["Model files (*.json)"]
 
 
 class Files:
@@ -50,34 +53,37 @@ class Files:
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _write(self, path: Path, write: Callable[[], None]) -> None:
+    def _write(self, path: Path, write: Callable[[], None], failed: Callable[[str], object] | None = None) -> None:
         def work(_: object) -> None:
             try:
                 write()
             except OSError as error:
                 raise InputError(f"{path}: {error.strerror}") from error
 
-        self.studio.jobs.start(path, "files", work, lambda _: self.studio.said.emit(f"Saved {path.name}.", False))
+        self.studio.jobs.start(
+            path, "files", work, lambda _: self.studio.said.emit(f"Saved {path.name}.", False), failed
+        )
 
     def open(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READERS)
         self._ask("Open a tune", [f"Scores ({patterns})", "All files (*)"], lambda path, _: self.studio.open_file(path))
 
-    def add_model(self) -> None:
-        def add(path: Path, _: str) -> None:
-            self.studio.jobs.start(
-                "model",
-                "files",
-                lambda _: load_model(path),
-                lambda model: self.studio.edit(
-                    "Add a model",
-                    lambda document: edits.with_models(
-                        document, [*(m for m in document.models if m.name != model.name), model]
-                    ),
-                ),
-            )
+    def open_model(self, opened: Callable[[Model], object], failed: Callable[[str], object] | None = None) -> None:
+        def read(path: Path, _: str) -> None:
+            self.studio.jobs.start("model", "files", lambda _: load_model(path), opened, failed)
 
-        self._ask("Add a model", ["Model files (*.json)"], add)
+        self._ask("Open a model", MODEL_TYPES, read)
+
+    def add_model(self) -> None:
+        self.open_model(
+            lambda model: self.studio.edit("Add a model", partial(edits.with_model, model=self.studio.shelve(model)))
+        )
+
+    def save_model(self, model: Model, failed: Callable[[str], object]) -> None:
+        def write(path: Path, _: str) -> None:
+            self._write(path, lambda: save_model(model, path), failed)
+
+        self._ask("Save the model", MODEL_TYPES, write, model.title)
 
     def export_score(self) -> None:
         take = self.studio.take

@@ -6,11 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
-from mvs_engine.errors import InputError
-from mvs_engine.generation.harmonising import check_harmonises
-from mvs_engine.models.files import load_model, model_names
+from mvs_engine.generation.harmonising import can_harmonise
 from mvs_engine.models.spec import Model
 from mvs_engine.music.editing import phrase_at, with_phrase_end
 from mvs_engine.theory.numerals import DIALECTS
@@ -37,7 +35,6 @@ class Menus:
         self.actions: dict[str, QAction] = {}
         """By their text, without ampersands or dots."""
         self._needs: list[tuple[QAction, str]] = []
-        self._built_in = [load_model(name) for name in model_names()]
         for title, fill in {
             "&File": self._file,
             "&Edit": self._edit,
@@ -84,6 +81,7 @@ class Menus:
         files = self.window.files
         self._add(menu, "&Open…", files.open, "Ctrl+O")
         self._add(menu, "&Tunes", self.window.show_tunes, "Ctrl+T")
+        self._add(menu, "Co&mpose…", lambda: _bring_up(self.window.composer), "Ctrl+K")
         menu.addSeparator()
         self._add(menu, "&Export the highlighted row…", files.export_score, "Ctrl+E", "tune")
         self._add(menu, "Export profiles as &CSV…", files.export_profiles, needs="tune")
@@ -151,6 +149,8 @@ class Menus:
         menu.addSeparator()
         self.models = menu.addMenu("&Models")
         self.models.aboutToShow.connect(self._list_models)
+        self._add(menu, "&Edit, select and compare models…", lambda: _bring_up(self.window.workbench), "Ctrl+M")
+        menu.addSeparator()
         own = self._switch(
             menu,
             "Show the tune's &own setting",
@@ -158,19 +158,23 @@ class Menus:
             lambda on: self.studio.edit("Show the own setting", lambda d: replace(d, shows_own=on)),
         )
         self._needs.append((own, "tune"))
-        readers = menu.addMenu("&Profile the tune as written with")
-        for model in self._built_in:
-            self._add(
-                readers,
-                f"{model.title} ",
-                partial(self.studio.edit, "Profile the tune", partial(edits.read_by, model=model)),
-                needs="tune",
-            )
+        self._add(menu, "Profile the me&lody", lambda: self._read_with(self.studio.shelf.built_in["v0"]), needs="tune")
+        self.readers = menu.addMenu("&Profile the tune as written with")
+        self.readers.aboutToShow.connect(self._list_readers)
+        self._needs.append((self.readers.menuAction(), "tune"))
+
+    def _read_with(self, model: Model) -> None:
+        self.studio.edit("Profile the tune", partial(edits.read_by, model=model))
+
+    def _list_readers(self) -> None:
+        self.readers.clear()
+        for model in self.studio.shelf.models.values():
+            self.readers.addAction(model.title.replace("&", "&&"), partial(self._read_with, model))
 
     def _list_models(self) -> None:
         chosen = self.studio.document.models
         self.models.clear()
-        for model in dict.fromkeys([*filter(_harmonises, self._built_in), *chosen]):
+        for model in dict.fromkeys([*filter(can_harmonise, self.studio.shelf.models.values()), *chosen]):
             action = self._switch(
                 self.models, model.title.replace("&", "&&"), model in chosen, partial(self._choose_model, model)
             )
@@ -242,12 +246,10 @@ class Menus:
         )
 
 
-def _harmonises(model: Model) -> bool:
-    try:
-        check_harmonises(model)
-    except InputError:
-        return False
-    return True
+def _bring_up(window: QWidget) -> None:
+    window.show()
+    window.raise_()
+    window.activateWindow()
 
 
 def _toggle_phrase_end(document: Document, selection: Selection) -> Document:

@@ -1,6 +1,6 @@
 """The main window, which only puts the parts together."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -13,6 +13,7 @@ from mvs_studio.inspector.explaining import Explaining
 from mvs_studio.inspector.page import Bench
 from mvs_studio.inspector.panel import Inspector
 from mvs_studio.menus import Menus
+from mvs_studio.panels.composer import Composer
 from mvs_studio.panels.faults import FaultPanel
 from mvs_studio.panels.main_bar import MainBar
 from mvs_studio.panels.profile import ProfilePanel
@@ -27,6 +28,7 @@ from mvs_studio.score.view import ScoreView
 from mvs_studio.sound.outputs import Speakers
 from mvs_studio.sound.player import Player
 from mvs_studio.state.studio import Studio
+from mvs_studio.workbench.window import Workbench
 
 PANEL_WIDTH = 390
 
@@ -59,6 +61,14 @@ class Window(QMainWindow):
         self.resize(1280, 720)
         self._refresh()
         self.studio.prepare()
+
+    @cached_property
+    def workbench(self) -> Workbench:
+        return Workbench(self, self.studio)
+
+    @cached_property
+    def composer(self) -> Composer:
+        return Composer(self, self.studio)
 
     def _build_centre(self, explaining: Explaining) -> None:
         self.view = ScoreView(self.studio, self.engraver)

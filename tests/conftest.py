@@ -8,6 +8,11 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["MVS_CACHE"] = str(Path(__file__).parents[1] / ".cache")
 
 
+@pytest.fixture(autouse=True)
+def own_things(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("MVS_DATA", str(tmp_path_factory.mktemp("data")))
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).parents[2] / "shared"

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+from mvs_engine.api import corpus_of
 from mvs_engine.music import CROTCHET, Key, Metre, Note, Score
 from mvs_engine.music.metre import count_bars, rule_bars
 from mvs_engine.music.shorthand import typed_score
@@ -46,6 +47,17 @@ def random_tune(seed, metre=None, bars=6):
     ruled = count_bars(rule_bars(start, notes[-1].end, {0: metre}, {0: key.signature}))
     ends = [index for index in range(6, len(notes) - 3, 8) if notes[index].duration >= CROTCHET]
     return Score(f"Tune {seed}", (tuple(notes), (), (), ()), ruled, ((0, key),), (*ends, len(notes) - 1))
+
+
+def pitch_corpus(lines):
+    """Melodies in crotchets, from MIDI pitches."""
+    return corpus_of(
+        "Lines", [typed_score(" ".join(str(Key(0, "major").pitch(int(m))) for m in line)) for line in lines]
+    )
+
+
+def first_pieces(corpus, count):
+    return replace(corpus, pieces=corpus.pieces[:count], slices=corpus.slices[corpus.owners < count])
 
 
 def without_metre(score):

@@ -1,36 +1,52 @@
 """The public Python interface, which docs/scripting.md describes."""
 
 from mvs_engine.corpus import load_corpus
+from mvs_engine.corpus.importing import corpus_of
 from mvs_engine.errors import InputError
 from mvs_engine.evaluation.calibration import calibrate
-from mvs_engine.evaluation.cross_validation import evaluate
+from mvs_engine.evaluation.cross_validation import CrossValidation, evaluate
 from mvs_engine.explanation.explainer import Explainer
 from mvs_engine.formats import read_score, write_score
+from mvs_engine.generation.composing import Form, compose
 from mvs_engine.generation.harmonising import harmonise
 from mvs_engine.generation.settings import Settings
-from mvs_engine.models.files import load_model
+from mvs_engine.models.files import load_model, save_model
+from mvs_engine.music import Key, Metre
 from mvs_engine.music.hymn_tunes import hymn_tunes
 from mvs_engine.music.shorthand import typed_score
+from mvs_engine.selection.hybrids import hybrid
+from mvs_engine.selection.plan import Plan
+from mvs_engine.selection.selecting import select
 from mvs_engine.theory.analysis import analyse
 from mvs_engine.theory.checker import check
 from mvs_engine.theory.numerals import chord_names
 from mvs_engine.theory.rules.book import RuleBook
 
 __all__ = [
+    "CrossValidation",
     "Explainer",
+    "Form",
     "InputError",
+    "Key",
+    "Metre",
+    "Plan",
     "RuleBook",
     "Settings",
     "analyse",
     "calibrate",
     "check",
     "chord_names",
+    "compose",
+    "corpus_of",
     "evaluate",
     "harmonise",
+    "hybrid",
     "hymn_tunes",
     "load_corpus",
     "load_model",
     "read_score",
+    "save_model",
+    "select",
     "typed_score",
     "write_score",
 ]

@@ -33,3 +33,9 @@ def kernel(function: F) -> F:
 def inner(function: F) -> F:
     """Compile a function that only kernels call."""
     return cast(F, numba.extending.register_jitable(**_OPTIONS)(function))
+
+
+def vectorised(function: F) -> F:
+    """The same, for loops whose sums may be taken in any order, several values at a time."""
+    liberties = {"reassoc", "contract", "arcp", "nsz", "nnan"}
+    return cast(F, numba.extending.register_jitable(fastmath=liberties, **_OPTIONS)(function))

@@ -8,3 +8,11 @@ Progress = Callable[[str, float], None]
 
 def quietly(activity: str, share: float) -> None:
     """The default: tell nobody."""
+
+
+def time_left(seconds: float, share: float) -> str:
+    """In words, once enough has been done to tell."""
+    if seconds < 3 or not 0.02 < share < 1:
+        return ""
+    left = seconds * (1 - share) / share
+    return f"about {round(left / 60)} minutes left" if left > 90 else f"about {5 * round(left / 5) or 5} seconds left"

@@ -1,4 +1,4 @@
-"""Where caches live, and how files are written."""
+"""Where caches and the user's own things live, and how files are written."""
 
 import hashlib
 import os
@@ -14,6 +14,11 @@ ENGINE = Path(__file__).parent
 
 def cache_folder() -> Path:
     return Path(os.environ.get("MVS_CACHE") or platformdirs.user_cache_dir("mvs-studio", appauthor=False))
+
+
+def data_folder() -> Path:
+    """For what the user has made and would miss."""
+    return Path(os.environ.get("MVS_DATA") or platformdirs.user_data_dir("mvs-studio", appauthor=False))
 
 
 def fingerprint(parts: Iterable[bytes]) -> str:

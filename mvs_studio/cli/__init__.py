@@ -25,22 +25,24 @@ def _threshold(text: str) -> tuple[str, float]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    output, tune, model, rules, generation = (_Parser(add_help=False) for _ in range(5))
+    output, tune, model, rules, chance, generation, folds = (_Parser(add_help=False) for _ in range(7))
     output.add_argument("--json", action="store_true", help="print the result as JSON")
     tune.add_argument("--key", help="correct the key, as in “D dorian”")
     tune.add_argument("--metre", help="correct the time signature, as in 3/4")
     tune.add_argument("--pickup", type=float, metavar="CROTCHETS", help="correct the length of the pickup")
-    model.add_argument("--model", default="v3", help="v0, v1, v2, v3, v3.1 or a model file (default: v3)")
+    model.add_argument("--model", help="v0, v1, v2, v3, v3.1, any of those with -thesis added, or a model file")
     model.add_argument("--corpus", default="bach", help="bach, a folder of scores or a JSON file of note lists")
     rules.add_argument("--profile", choices=("bach", "strict"), default="bach", help="the set of rules")
     rules.add_argument("--rule", action="append", default=[], metavar="NAME", help="switch a rule on")
     rules.add_argument("--no-rule", action="append", default=[], metavar="NAME", help="switch a rule off")
     generation.add_argument("--method", choices=("search", "sample"), default="search")
-    generation.add_argument("--seed", type=int, default=1, metavar="N")
+    chance.add_argument("--seed", type=int, default=1, metavar="N")
     generation.add_argument("--texture", choices=("style", "plain"), default="style")
     generation.add_argument("--keep", default="", metavar="VOICES", help="keep the file's notes in these of A, T and B")
-    generation.add_argument("--adventure", type=float, default=0.5, metavar="X", help="from 0, safe, to 1")
-    generation.add_argument("--threshold", type=_threshold, action="append", default=[], metavar="ATTRIBUTE=X")
+    chance.add_argument("--adventure", type=float, default=0.5, metavar="X", help="from 0, safe, to 1")
+    chance.add_argument("--threshold", type=_threshold, action="append", default=[], metavar="ATTRIBUTE=X")
+    folds.add_argument("--folds", type=int, default=10, metavar="N")
+    folds.add_argument("--split", choices=("tune", "index"), default="tune")
 
     parser = _Parser(prog="mvs", description="Harmonise, check and explain hymn tunes.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -49,23 +51,59 @@ def _parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose, parents=[*parents, output])
 
     command("info", "show a tune's key, metre, melody and phrase ends", tune).add_argument("file")
-    harmonise = command("harmonise", "add alto, tenor and bass to tunes", model, generation, rules, tune)
+    harmonise = command("harmonise", "add alto, tenor and bass to tunes", model, generation, chance, rules, tune)
     harmonise.add_argument("files", nargs="+", metavar="FILE", help="a score, or the name of a built-in tune")
     harmonise.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder for several")
     harmonise.add_argument("--layout", choices=("closed", "open"), default="closed")
     explain = command(
-        "explain", "explain each chord of a piece, harmonising a bare tune first", model, generation, rules, tune
+        "explain",
+        "explain each chord of a piece, harmonising a bare tune first",
+        model,
+        generation,
+        chance,
+        rules,
+        tune,
     )
     explain.add_argument("file")
     command("check", "find faults in part-writing", rules, tune).add_argument("files", nargs="+", metavar="FILE")
-    evaluate = command("evaluate", "cross-validate a model", model)
-    evaluate.add_argument("--folds", type=int, default=10, metavar="N")
-    evaluate.add_argument("--split", choices=("tune", "index"), default="tune")
+    evaluate = command("evaluate", "cross-validate a model", model, folds)
+    evaluate.add_argument("--against", nargs="+", default=[], metavar="MODEL", help="compare it with other models")
+    _add_selection(command("select", "select a model's viewpoints, orders, biases and thresholds", model, folds))
+    compose = command("compose", "compose a melody with v0, or four parts with v1 or v3.1", model, chance)
+    compose.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder")
+    compose.add_argument("--key", default="G major")
+    compose.add_argument("--metre", default="4/4")
+    compose.add_argument(
+        "--start", type=int, metavar="BEAT", help="the beat on which phrases start (default: the last)"
+    )
+    compose.add_argument("--phrases", default="8.6.8.6", help="the notes in each phrase (default: 8.6.8.6)")
+    compose.add_argument("--layout", choices=("closed", "open"), default="closed")
     return parser
+
+
+def _add_selection(select: argparse.ArgumentParser) -> None:
+    add = select.add_argument
+    add("-o", "--output", required=True, metavar="MODEL.json", help="a file, or a folder")
+    add("--method", choices=("VS1", "VS2", "VS3"), type=str.upper, default="VS3")
+    add("--task", action="append", default=[], help="only this attribute, or a task such as “B Pitch”")
+    add("--together", action="store_true", help="one system for all of a stage's attributes")
+    add("--primitives", default="thesis", help="thesis (its 39), all, or names with commas between")
+    add("--linking", choices=("alike", "across", "free"), default="", help="default: as the model's version")
+    add("--links", type=int, default=2, metavar="N", help="the most primitives on one voice, up to 3")
+    add("--branches", type=int, default=1, metavar="N", help="systems carried from round to round")
+    add("--short-term", action="store_true", help="select a short-term system to go with the model's long-term one")
+    add("--keep", action="store_true", help="start from the model's viewpoints")
+    add("--halt", type=float, default=0.0015, metavar="BITS", help="stop after a round that gains no more")
+    add("--margin", type=float, metavar="BITS", help="never retry a viewpoint that costs more")
+    add("--tuning", choices=("after", "during", "never", "only"), default="after", help="of orders and biases")
+    add("--exhaustive", action="store_true", help="do not screen candidates on samples of a large corpus")
+    add("--hybrid", nargs="+", metavar="MODEL", help="select nothing, but take the better systems of these models")
+    add("--title", help="the new model's title")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    options.model = getattr(options, "model", None) or ("v0" if options.command == "compose" else "v3")
     try:
         report: Report = import_module(f"mvs_studio.cli.{options.command}").run(options)
     except InputError as error:

@@ -28,7 +28,7 @@ def run(options: Namespace) -> Report:
     with ProgressLine() as progress:
         corpus = load_corpus(options.corpus, progress)
         try:
-            if model.stages[-1].voices == "S" or (all(score.voices) and not options.keep):
+            if model.melodic or (all(score.voices) and not options.keep):
                 explainer = Explainer(score, model, corpus)
             else:
                 locked = kept_voices(score, options)

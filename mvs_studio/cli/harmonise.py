@@ -15,6 +15,7 @@ from mvs_engine.music import VOICE_NAMES, VOICES, Score, Voice
 from mvs_engine.words import counted
 from mvs_studio.cli.check import finding_data, rule_book
 from mvs_studio.cli.inputs import read_tune
+from mvs_studio.cli.outputs import is_folder, make_folder
 from mvs_studio.cli.reporting import ProgressLine, Report, complain
 
 
@@ -38,7 +39,7 @@ def kept_voices(score: Score, options: Namespace) -> tuple[Voice, ...]:
 
 def _targets(names: list[str], output: str) -> list[Path]:
     out = Path(output)
-    if out.is_dir() or output.endswith(("/", os.sep)) or not out.suffix:
+    if is_folder(output):
         targets = [out / f"{Path(name).stem}.musicxml" for name in names]
     elif len(names) > 1 or out.suffix.lower() not in WRITERS:
         raise InputError(f"{out}: give a folder, or for one tune a file that ends in {', '.join(WRITERS)}")
@@ -68,11 +69,9 @@ def run(options: Namespace) -> Report:
         corpus = load_corpus(options.corpus, progress)
         try:
             result = harmonise(tune, model, corpus, settings, kept_voices(tune, options), progress)
-            target.parent.mkdir(parents=True, exist_ok=True)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
-        except OSError as error:
-            raise InputError(f"{target.parent}: {error.strerror}") from error
+        make_folder(target.parent)
         write_score(result.score, target, options.layout)
         notices = [*tune.notices, *result.notices]
         data = {"file": name, "output": str(target), "model": model.name, "seed": settings.seed, "notices": notices}

@@ -4,6 +4,8 @@ import sys
 import time
 from typing import NamedTuple
 
+from mvs_engine.progress import time_left
+
 PATIENCE = 2.0
 """Seconds for which work runs before its progress is shown."""
 
@@ -26,8 +28,9 @@ class ProgressLine:
 
     def __call__(self, activity: str, share: float) -> None:
         if sys.stderr.isatty():
-            line = f"{activity} [{'#' * round(20 * share):<20}]" if share < 1 else ""
-            print(f"\r{line:<70}\r", end="", file=sys.stderr, flush=True)
+            left = time_left(time.monotonic() - self._started, share)
+            line = f"{activity} [{'#' * round(20 * share):<20}] {left}" if share < 1 else ""
+            print(f"\r{line:<79.79}\r", end="", file=sys.stderr, flush=True)
         elif activity not in self._named and time.monotonic() - self._started > PATIENCE:
             self._named.add(activity)
             print(f"{activity}...", file=sys.stderr)

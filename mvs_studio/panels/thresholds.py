@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QSpinBox, QWidget
 
 from mvs_engine.corpus import load_corpus
 from mvs_engine.evaluation.calibration import calibrate, forbidden_shares
-from mvs_engine.evaluation.cross_validation import Evaluation, evaluate
+from mvs_engine.evaluation.cross_validation import Evaluation, usual_folds
 from mvs_engine.models.spec import Model, Task
 from mvs_studio import theme
 from mvs_studio.panels.widgets import across, button, choice, down, having, label, offer
@@ -162,8 +162,7 @@ class ThresholdPanel(QWidget):
 
     def _evaluate(self, model: Model, source: str) -> None:
         def work(job: Job) -> Evaluation:
-            corpus = load_corpus(source, job.progress)
-            return evaluate(model, corpus, max(min(10, len(set(corpus.tunes))), 2), progress=job.progress)
+            return usual_folds(load_corpus(source, job.progress)).evaluate(model, job.progress)
 
         def done(evaluation: Evaluation) -> None:
             self._evaluations[model, source] = evaluation

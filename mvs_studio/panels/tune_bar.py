@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QToolBar
 
 from mvs_engine.music import CROTCHET, Key, Metre, Score
 from mvs_engine.music.editing import in_key, pickup_of, rebarred
+from mvs_engine.music.metre import COMMON_TIME
 from mvs_engine.music.pitch import MODES, note_name
 from mvs_engine.words import counted
 from mvs_studio.panels.widgets import choice, label, offer
@@ -14,7 +15,6 @@ from mvs_studio.state import edits
 from mvs_studio.state.studio import Studio
 
 METRES = ("2/2", "3/2", "4/2", "2/4", "3/4", "4/4", "5/4", "6/4", "8/4", "3/8", "6/8", "9/8", "12/8")
-COMMON_TIME = Metre(4, 4)
 
 
 class TuneBar(QToolBar):

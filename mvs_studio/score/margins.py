@@ -22,7 +22,7 @@ def summary(take: Take, document: Document, dialect: str) -> list[str]:
         return [("Cancelled" if take.failure == "Cancelled" else "Failed") if take.failure else "Working…"]
     lines, profile = [], take.outcome.profile
     if profile:
-        unit = "note" if take.model.stages[-1].voices == "S" else "chord"
+        unit = "note" if take.model.melodic else "chord"
         lines += [f"{profile.bits:.1f} bits a {unit}", *[f"by {take.model.title}"] * (not take.settings)]
     if any(take.outcome.score.voices[1:]):
         lines.append(counted(len(take.outcome.findings(document.settings.book)), "fault"))

@@ -81,6 +81,13 @@ def with_models(document: Document, models: Iterable[Model]) -> Document:
     return refreshed(replace(document, models=tuple(models)), mark_changes=False)
 
 
+def with_model(document: Document, model: Model) -> Document:
+    """A melody model reads the tune, and any other joins the versions."""
+    if model.melodic:
+        return read_by(document, model)
+    return with_models(document, [*(other for other in document.models if other.name != model.name), model])
+
+
 def with_corpus(document: Document, corpus: str) -> Document:
     own = document.own and Take(document.own.tune, document.own.model, corpus)
     return refreshed(replace(document, corpus=corpus, own=own), mark_changes=False)

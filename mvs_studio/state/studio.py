@@ -3,24 +3,29 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mvs_engine.corpus import Corpus
+from mvs_engine.errors import InputError
 from mvs_engine.formats import read_score
-from mvs_engine.models.files import load_model
 from mvs_engine.models.scoring import Profile
+from mvs_engine.models.spec import Model
 from mvs_engine.music import Score
 from mvs_studio.state import edits, work
 from mvs_studio.state.document import Document, Outcome, Selection, Take
 from mvs_studio.state.jobs import Job, Jobs
+from mvs_studio.state.shelf import Shelf
 
 OPENING_MODELS = ("v1", "v2", "v3")
 
 
-class _Step(QUndoCommand):
-    def __init__(self, text: str, show: Callable[[Document], None], before: Document, after: Document) -> None:
+class Step(QUndoCommand):
+    """Undo swaps one immutable value for another."""
+
+    def __init__(self, text: str, show: Callable[[Any], None], before: Any, after: Any) -> None:
         super().__init__(text)
         self.show, self.before, self.after = show, before, after
 
@@ -42,13 +47,13 @@ class Studio(QObject):
 
     def __init__(self, parent: QObject, corpus: str = "bach") -> None:
         super().__init__(parent)
-        self.document = Document(tuple(map(load_model, OPENING_MODELS)), corpus=corpus)
+        self.shelf = Shelf(self)
+        self.document = Document(tuple(self.shelf.built_in[name] for name in OPENING_MODELS), corpus=corpus)
         self.selection: Selection | None = None
         self.corpus: Corpus | None = None
-        self.source: Path | None = None
         self.history, self.jobs = QUndoStack(self), Jobs(self)
         self.jobs.failed.connect(self.complain)
-        self._gesture: tuple[object, _Step] | None = None
+        self._gesture: tuple[object, Step] | None = None
 
     @property
     def take(self) -> Take | None:
@@ -66,13 +71,22 @@ class Studio(QObject):
 
         self.jobs.start("prepare", "research", partial(work.prepare, self.document.corpus, self.document.models), done)
 
-    def open_file(self, path: Path) -> None:
-        self.jobs.start("open", "files", lambda _: read_score(path), lambda tune: self.open_tune(tune, path))
+    def shelve(self, model: Model) -> Model:
+        """Add a model to the user's own, and return it as it is known there."""
+        try:
+            return self.shelf.add(model)
+        except InputError as error:
+            self.complain(f"{model.title} will be lost when the window closes, unless you save it. {error}")
+            return next(reversed(self.shelf.own.values()))
 
-    def open_tune(self, tune: Score, source: Path | None = None) -> None:
-        self.source = source
+    def open_file(self, path: Path) -> None:
+        self.jobs.start("open", "files", lambda _: read_score(path), self.open_tune)
+
+    def open_tune(self, tune: Score, reader: Model | None = None) -> None:
+        """`reader` is the model that profiles it as it is written."""
+        model = reader or self.shelf.built_in[OPENING_MODELS[-1]]
         self.select(None)
-        self.edit(f"Open {tune.title}", lambda document: edits.opened(document, tune, load_model(OPENING_MODELS[-1])))
+        self.edit(f"Open {tune.title}", lambda document: edits.opened(document, tune, model))
         self.said.emit(" ".join(tune.notices), False)
 
     def edit(self, text: str, change: Callable[[Document], Document], gesture: object = None) -> None:
@@ -83,7 +97,7 @@ class Studio(QObject):
             step.after = change(step.before)
             step.redo()
         elif (changed := change(self.document)) != self.document:
-            step = _Step(text.replace("&", "&&"), self._show, self.document, changed)
+            step = Step(text.replace("&", "&&"), self._show, self.document, changed)
             self._gesture = None if gesture is None else (gesture, step)
             self.history.push(step)
         else:

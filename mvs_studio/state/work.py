@@ -33,7 +33,7 @@ def prepare(source: str, models: Sequence[Model], job: Job) -> Corpus:
 
 
 def can_read(model: Model, score: Score) -> bool:
-    return model.stages[-1].voices == "S" or all(score.voices)
+    return model.melodic or all(score.voices)
 
 
 def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None]) -> Outcome:

@@ -102,3 +102,9 @@ def test_users_files_have_their_listed_melodies(shared):
     rows = [row for row in rows if row["file"].endswith(("xml", ".mxl", ".mid"))]
     found = {row["file"]: len(read_score(shared / "data/user-files" / row["file"]).melody) for row in rows}
     assert found == {row["file"]: int(row["melody_notes"]) for row in rows}
+
+
+def test_a_tie_is_not_stolen_by_a_unison_on_the_same_staff(tmp_path):
+    score = typed_score("C5:4 C5", "E4:4 E4", "C4:4 G3", "C3:3 G3:2")
+    write_score(score, tmp_path / "unison.musicxml")
+    assert notes_of(read_score(tmp_path / "unison.musicxml")) == notes_of(score)

@@ -5,13 +5,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mvs_engine.api import InputError, evaluate, load_corpus, load_model
-from mvs_engine.models.files import parse_model
+from making import chords, first_pieces, spans
+from mvs_engine.api import (
+    Explainer,
+    InputError,
+    Settings,
+    evaluate,
+    harmonise,
+    load_corpus,
+    load_model,
+    save_model,
+    typed_score,
+)
+from mvs_engine.explanation.values import values_of
+from mvs_engine.models.files import CHOICES, SWITCHES, model_names, parse_model
 from mvs_engine.models.scoring import Reading
-from mvs_engine.models.spec import COMBINATIONS, DOMAINS, MEMORIES, SCHEMES
-from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH
+from mvs_engine.models.spec import DOMAINS, Task
+from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH, pitch_bits, voice_bits
 from mvs_engine.viewpoints.notation import Viewpoint
-from mvs_engine.viewpoints.primitives import THESIS_PRIMITIVES
+from mvs_engine.viewpoints.primitives import ALL_PRIMITIVES, ATTRIBUTES, THESIS_PRIMITIVES
 
 CASES = [
     "melody-both-geometric-ls2",
@@ -28,10 +40,6 @@ CASES = [
     "version3.1",
     "version3.2",
 ]
-
-
-def first_pieces(corpus, count):
-    return replace(corpus, pieces=corpus.pieces[:count], slices=corpus.slices[corpus.owners < count])
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -51,17 +59,23 @@ def random_model(seed):
     stages, given = [], "S"
     for predicted in plan:
         links = [
-            f"({chance.choice(THESIS_PRIMITIVES)}*{source}){given + predicted} * ({chance.choice(THESIS_PRIMITIVES)})S"
-            for source in ("Duration", "DurRatio", "Cont", "ScaleDegree", "Interval")
+            f"({chance.choice(ALL_PRIMITIVES)}*{source}){given + predicted} * ({chance.choice(ALL_PRIMITIVES)})S"
+            for source in ("Duration", "TactusDuration", "Cont", "ScaleDegree", "Interval", "Harmony")
         ]
-        options = {"memory": MEMORIES, "combine": COMBINATIONS, "ls": SCHEMES, "order": range(5), "bias": (0, 1, 140)}
+        options = (
+            CHOICES | dict.fromkeys(SWITCHES, (True, False)) | {"order": [*range(5), "unbounded"], "bias": (0, 1, 140)}
+        )
         system = {"viewpoints": links} | {name: chance.choice(values) for name, values in options.items()}
-        stages.append({"given": given, "predicted": predicted, "all": system})
+        if seed % 3 == 0:
+            system |= {"memory": "BOTH+", "ls": "LS1", "stm": {"viewpoints": links[1:4], "order": 5, "escape": "AX"}}
+        stages.append(
+            {"given": given, "predicted": predicted, "all": system, "attributes": chance.sample(ATTRIBUTES, 3)}
+        )
         given += predicted
-    return parse_model({"stages": stages, "domain": chance.choice(DOMAINS)}, "random")
+    return parse_model({"stages": stages, "domain": chance.choice(DOMAINS[: 1 + len(plan)])}, "random")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(18))
 def test_distributions_are_complete_and_sum_to_one(bach, seed):
     reading = Reading(bach.pieces[100 + seed].read(), random_model(seed), first_pieces(bach, 25))
     for run in reading.runs:
@@ -74,6 +88,70 @@ def test_distributions_are_complete_and_sum_to_one(bach, seed):
             assert len(set(zip(choices.drafts, choices.values, strict=True))) == len(choices.values)
 
 
+@pytest.mark.parametrize("seed", range(18))
+def test_a_prediction_does_not_see_its_own_attribute_or_later_ones(bach, seed):
+    reading = Reading(bach.pieces[100 + seed].read(), random_model(seed), first_pieces(bach, 25))
+    for run in reading.runs:
+        drafts, own = run.rows[: run.used].copy(), run.stage.predicted
+        blanks = {DURATION: 0, CONT: ~voice_bits(own), PITCH: ~pitch_bits(own)}
+        for attribute in reversed(run.predictors):
+            drafts[:, attribute] &= blanks[attribute]
+            assert (
+                run.predict(attribute, drafts).logs.tolist()
+                == run.predict(attribute, run.rows[: run.used]).logs.tolist()
+            )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_model_harmonises_explains_and_survives_its_file(bach, tunes, tmp_path, seed):
+    model, corpus, tune = random_model(seed), first_pieces(bach, 25), tunes["Southwell"]
+    save_model(model, tmp_path / "random.json")
+    assert load_model(tmp_path / "random.json") == model
+    score = harmonise(tune, model, corpus, Settings(["search", "sample"][seed % 2])).score
+    assert [spans(voice) for voice in score.voices] == [spans(tune.melody)] * 4
+    explainer = Explainer(score, model, corpus)
+    explanation = explainer.explain(4)
+    bits = -np.log2([decision.probability for decision in explanation.decisions]).sum()
+    assert bits == pytest.approx(explainer.profile.surprise[:, 4].sum()) == -np.log2(explanation.chosen.probability)
+
+
+def test_a_short_term_system_that_repeats_the_long_term_one_changes_nothing(bach):
+    model, corpus, task = load_model("v0-thesis"), first_pieces(bach, 30), Task("S", "Pitch")
+    system = model.system(task)
+    same, other = (
+        model.with_system(task, replace(system, stm=replace(system, bias=bias))) for bias in (system.bias, 9)
+    )
+    assert evaluate(same, corpus).tasks == evaluate(model, corpus).tasks != evaluate(other, corpus).tasks
+
+
+@pytest.mark.parametrize(
+    ("primitive", "expected"),
+    [
+        ("ExtendedScaleDegree", "55 60 67 52 54 60"),
+        ("PrimaryFirstInBar", "no yes no no no no"),
+        ("TactusDuration", "1 3/2 1/2 1 1 2"),
+        ("PitchClass", "D G D B C♯ G"),
+        ("IntervalClass", "– +5 +7 -3 +2 +6"),
+        ("Interval@Tactus", "– +5 – -8 +2 +6"),
+        ("DurRatio", "– 3/2 1/3 2 1 2"),
+        ("Pitch", "D4 G4 D5 B3 C♯4 G4"),
+    ],
+)
+def test_values_of_primitives(primitive, expected):
+    tune = typed_score("D4 G4:1.5 D5:0.5 B3 C#4 G4:2", key="G major", pickup=1)
+    assert values_of(primitive, tune).lines == {"S": expected.split()}
+
+
+def test_harmony_names_the_root_in_any_inversion():
+    score = chords("C3 G3 E4 C5 / B2 G3 D4 G4 / G2 B3 D4 F4 / A2 A3 C4 E4 / C3 G3 C4 G4 / C3 D4 E4 F4")
+    assert values_of("Harmony", score).lines == {"all": ["C", "G", "G7", "Am", "C5", "?"]}
+
+
+def test_versions_are_recognised():
+    for name in model_names():
+        assert load_model(name).version == name[1:].removesuffix("-thesis")
+
+
 def test_the_thesis_has_39_primitives():
     assert len(set(THESIS_PRIMITIVES)) == 39
 
@@ -84,10 +162,10 @@ def test_both_notations_give_the_same_viewpoint():
     assert Viewpoint.parse(viewpoint.printed) == viewpoint
 
 
-def test_the_shipped_systems_are_the_published_ones(shared):
+def test_the_presets_are_the_published_ones(shared):
     published = json.loads((shared / "reference/published-systems.json").read_text())
     for name, version in {"v0": "0", "v1": "1", "v2": "2", "v3": "3.2"}.items():
-        theirs, ours = parse_model(published[f"version{version}"], name), load_model(name)
+        theirs, ours = parse_model(published[f"version{version}"], name), load_model(f"{name}-thesis")
         assert (ours.stages, ours.thresholds) == (theirs.stages, theirs.thresholds)
 
 

@@ -80,10 +80,25 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, bach):
-    window = Window(Speakers([miniaudio.Backend.NULL]))
-    qtbot.addWidget(window)
-    window.show()
-    person = User(window, qtbot)
-    person.settle()
-    return person
+def corpus_source(bach):
+    return "bach"
+
+
+@pytest.fixture
+def new_user(qtbot, corpus_source):
+    """Start the application, perhaps not for the first time."""
+
+    def start():
+        window = Window(Speakers([miniaudio.Backend.NULL]), corpus_source)
+        qtbot.addWidget(window)
+        window.show()
+        person = User(window, qtbot)
+        person.settle()
+        return person
+
+    return start
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()

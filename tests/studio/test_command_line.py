@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -94,5 +95,27 @@ def test_bad_input_gets_one_line(mvs, arguments, cause):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, mvs_studio.cli as c; c._parser().format_help(); print({'numpy', 'numba', 'PySide6'} & set(sys.modules))"
+    script = "import sys, mvs_studio.cli as c; c._parser().format_help(); "
+    script += "print({'numpy', 'numba', 'PySide6'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_select_then_evaluate_and_harmonise_with_the_result(mvs, bach, tmp_path):
+    (tmp_path / "few").mkdir()
+    for piece in bach.pieces[::25]:
+        shutil.copy(piece.path, tmp_path / "few")
+    few = ("--corpus", "few", "--folds", "3")
+    status, made, _ = mvs("select", "-o", "mine.json", "--model", "v2", "--task", "B Pitch", "--halt", "0.05", *few)
+    assert (status, made["rounds"][0]["added"]) == (0, ["(Pitch)SB"])
+    _, measured, _ = mvs("evaluate", "--model", "mine.json", "--against", "v2", *few)
+    assert measured["bits_per_chord"] == pytest.approx(made["bits_per_chord"])
+    assert measured["tasks"]["B Pitch"] == pytest.approx(made["rounds"][-1]["bits"])
+    assert 0 < measured["against"][0]["difference"]["error"] < measured["standard_error"]
+    assert mvs("harmonise", "anne.musicxml", "-o", "out.mid", "--model", "mine.json")[0] == 0
+    assert "no task “Tempo”" in mvs("select", "-o", "mine.json", "--task", "Tempo")[2][0]
+
+
+def test_compose(mvs):
+    assert mvs("compose", "-o", "new.musicxml", "--key", "Bb major", "--metre", "3/2", "--phrases", "7.7 D")[0] == 0
+    _, info, _ = mvs("info", "new.musicxml")
+    assert (info["key"], info["metre"], info["phrase_ends"]) == ("B♭ major", "3/2", [6, 13, 20, 27])

@@ -9,6 +9,7 @@ from mvs_engine.corpus.corpus import Corpus, Piece
 from mvs_engine.corpus.tunes import outline
 from mvs_engine.errors import InputError
 from mvs_engine.formats import read_score
+from mvs_engine.music import Score
 from mvs_engine.music.slices import Slices, slice_score, unpack
 from mvs_engine.progress import Progress
 
@@ -48,6 +49,19 @@ def import_files(name: str, files: Sequence[Path], progress: Progress) -> Corpus
     return Corpus(name, tuple(pieces), np.concatenate(kept), tuple(left_out))
 
 
+def corpus_of(name: str, scores: Sequence[Score]) -> Corpus:
+    """From scores in memory, all of which are used."""
+    if not scores:
+        raise InputError(f"{name}: a corpus needs at least one score")
+    pieces, sliced = zip(*(_piece(score, score.title, "") for score in scores), strict=True)
+    return Corpus(name, pieces, np.concatenate(sliced))
+
+
+def _piece(score: Score, name: str, path: str) -> tuple[Piece, Slices]:
+    slices = slice_score(score)
+    return Piece(name, score.title, path, outline(slices), len(slices)), slices
+
+
 def _read(path: Path) -> tuple[Piece, Slices] | str:
     try:
         score = read_score(path)
@@ -55,8 +69,7 @@ def _read(path: Path) -> tuple[Piece, Slices] | str:
         return str(error)
     if not all(score.voices) and any(score.voices[1:]):
         return f"{path}: it is neither a melody alone nor in four parts"
-    slices = slice_score(score)
-    return Piece(path.stem, score.title, str(path), outline(slices), len(slices)), slices
+    return _piece(score, path.stem, str(path))
 
 
 def _progressions(slices: Slices) -> set[bytes]:

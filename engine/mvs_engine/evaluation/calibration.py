@@ -5,8 +5,9 @@ import numpy as np
 from mvs_engine.arrays import Floats
 from mvs_engine.corpus import Corpus
 from mvs_engine.corpus.excerpts import as_score
-from mvs_engine.evaluation.cross_validation import Evaluation
-from mvs_engine.generation.harmonising import harmonise
+from mvs_engine.evaluation.cross_validation import Evaluation, in_parallel
+from mvs_engine.generation.composing import Form, can_compose, compose
+from mvs_engine.generation.harmonising import can_harmonise, harmonise
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.scoring import Reading
 from mvs_engine.models.spec import Model, Task
@@ -21,16 +22,30 @@ def forbidden_shares(evaluation: Evaluation, task: Task, thresholds: Floats) -> 
     return np.searchsorted(np.sort(evaluation.shares[task]), thresholds) / len(evaluation.shares[task])
 
 
-def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float], seed: int = 1) -> Floats:
-    """For each task, the bits per choice in samples on some of the corpus's own melodies."""
-    settings = Settings("sample", seed, thresholds=tuple((str(task), share) for task, share in thresholds.items()))
-    bits, choices = np.zeros((2, len(model.tasks)))
-    for piece in np.unique(np.linspace(0, len(corpus.pieces) - 1, TUNES).astype(int)):
-        tune = as_score(corpus.slices[corpus.owners == piece], "")
-        profile = Reading(harmonise(tune, model, corpus, settings).score, model, corpus).profile()
-        bits += profile.surprise.sum(axis=1)
-        choices += (profile.survivors > 0).sum(axis=1)
-    return np.asarray(bits / choices)
+def can_calibrate(model: Model) -> bool:
+    return can_compose(model) if model.melodic else can_harmonise(model)
+
+
+def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float]) -> Floats:
+    """For each task, the bits per choice in samples on some of the corpus's own melodies, or in their keys."""
+    named = tuple((str(task), share) for task, share in thresholds.items())
+    pieces = np.unique(np.linspace(0, len(corpus.pieces) - 1, TUNES).astype(int)).tolist()
+    bits, choices = np.zeros((2, len(corpus.pieces), len(model.tasks)))
+
+    def work(piece: int) -> None:
+        tune, settings = (
+            as_score(corpus.slices[corpus.owners == piece], ""),
+            Settings("sample", piece, thresholds=named),
+        )
+        if model.melodic:
+            score = compose(Form(tune.key, phrases=(8,) * 6), model, corpus, settings)
+        else:
+            score = harmonise(tune, model, corpus, settings).score
+        profile = Reading(score, model, corpus).profile()
+        bits[piece], choices[piece] = profile.surprise.sum(axis=1), (profile.survivors > 0).sum(axis=1)
+
+    in_parallel(work, pieces)
+    return np.asarray(bits.sum(axis=0) / choices.sum(axis=0))
 
 
 def calibrate(model: Model, corpus: Corpus, evaluation: Evaluation, progress: Progress = quietly) -> dict[Task, float]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
-from mvs_engine.models.predictor import MEMORY_PARTS
+from mvs_engine.models.combination import SILENT
+from mvs_engine.models.ppm import TAKES_LONG
 from mvs_engine.models.run import StageRun
 from mvs_engine.models.scoring import BIT
 from mvs_engine.models.spec import Task
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
-MEMORY_NAMES = {(1, 0): "long-term", (1, 1): "long-term", (0, 1): "short-term"}
 FIELD = "the number of choices open"
 
 
@@ -76,23 +76,20 @@ def decide(run: StageRun, stage: int, attribute: int, draft: Ints) -> Decision |
     if draft[attribute] not in choices.values:
         return None
     predictor, viewpoints, size = run.predictors[attribute], run.stage.viewpoints(name), len(choices.values)
-    system, parts = predictor.system, predictor.parts
-    memories = MEMORY_PARTS[system.memory]
-    leaves = len(memories) * len(viewpoints)
-    heard = np.flatnonzero(parts.matched[:leaves] > -2)
-    memory, number = np.divmod(heard, max(len(viewpoints), 1))
-    means = np.unique({"LS1": memory, "LS2": number, "LS3": 0 * heard}[system.ls], return_inverse=True)[1]
+    recipe, parts = predictor.recipe, predictor.parts
+    groups = np.repeat(np.arange(recipe.cuts.shape[1] - 1), np.diff(recipe.cuts[0]))
+    heard = sorted(pair for pair in zip(recipe.members[0], groups, strict=False) if parts.matched[pair[0]] != SILENT)
     opinions = tuple(
         Opinion(
-            viewpoints[number[place]],
-            MEMORY_NAMES[memories[memory[place]]],
-            float(parts.weight[part] * parts.weight[leaves + means[place]]),
+            viewpoints[part % len(viewpoints)],
+            "long-term" if predictor.question.memories[part // len(viewpoints), TAKES_LONG] else "short-term",
+            float(parts.weight[part] * parts.weight[recipe.members.shape[1] + group]),
             int(parts.matched[part]),
             np.exp(parts.logs[part, :size]),
             parts.tallies[part, :, :size].copy(),
             parts.tallies[part, :, -1].copy(),
         )
-        for place, part in enumerate(heard)
+        for part, group in heard
     )
     return Decision(
         Task(run.stage.predicted, name),
@@ -101,7 +98,7 @@ def decide(run: StageRun, stage: int, attribute: int, draft: Ints) -> Decision |
         choices.values,
         np.exp(choices.logs),
         int((choices.values == draft[attribute]).argmax()),
-        system.combine == "geometric",
+        recipe.geometric,
         opinions,
-        tuple(viewpoint for index, viewpoint in enumerate(viewpoints) if index not in number),
+        tuple(viewpoint for viewpoint in viewpoints if all(opinion.viewpoint != viewpoint for opinion in opinions)),
     )

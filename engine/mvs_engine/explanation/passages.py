@@ -8,12 +8,12 @@ from mvs_engine.arrays import Ints
 from mvs_engine.corpus.excerpts import UNIT, as_score
 from mvs_engine.explanation.decisions import Decision
 from mvs_engine.models.scoring import Reading
-from mvs_engine.music import Score
+from mvs_engine.music import VOICES, Score
 from mvs_engine.music.editing import transposed
 from mvs_engine.music.slices import unpack
 from mvs_engine.viewpoints.chords import PREVIOUS, TONIC
 from mvs_engine.viewpoints.notation import Viewpoint
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ATTRIBUTES, PRIMITIVES
 from mvs_engine.viewpoints.symbols import ORIGIN
 
 SHOWN = 6
@@ -66,7 +66,8 @@ def notes_seen(reading: Reading, decision: Decision, viewpoint: Viewpoint, order
     for own in (row, *_context(counts.ends, run.rows, row, number, order)):
         for term, columns in zip(viewpoint.terms, terms, strict=False):
             origin = run.rows[own, columns[ORIGIN]] if columns[ORIGIN] > TONIC else own
-            seen |= {(term.voice, int(ticks[place])) for place in (own, origin) if place >= 0}
+            voices = map(VOICES.index, run.stage.voices) if PRIMITIVES[term.name].whole else [term.voice]
+            seen |= {(voice, int(ticks[place])) for voice in voices for place in (own, origin) if place >= 0}
     return seen
 
 
@@ -75,7 +76,8 @@ def precedents(reading: Reading, decision: Decision, viewpoint: Viewpoint) -> Pr
     run, (number, row) = reading.runs[decision.stage], _place(reading, decision, viewpoint)
     corpus, trained = reading.corpus, run.trained
     own = run.advance(decision.draft[None])[0]
-    grams = run.predictors[ATTRIBUTES.index(decision.task.attribute)].counts.ends[own, number, :-1]
+    predictor = run.predictors[ATTRIBUTES.index(decision.task.attribute)]
+    grams = predictor.counts.ends[own, number, : predictor.system.reach + 1]
     ends = trained.counts[decision.task.attribute].ends
     usable = (ends[:, number, -1] > 0) & ~np.isin(corpus.owners[trained.origins], reading.left_out)
     for order in reversed(range(len(grams))):

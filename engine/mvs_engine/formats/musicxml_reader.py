@@ -109,11 +109,14 @@ class _Part:
         """The part's notes in score time, with ties merged."""
         layers: dict[tuple[int, int], list[Note]] = defaultdict(list)
         waiting: dict[tuple[int, int, int], dict[int, tuple[list[Note], int]]] = defaultdict(dict)
+        written = {(head.staff, head.layer, head.bar, head.note.onset, head.note.pitch.midi) for head in self.heads}
         for head in sorted(self.heads, key=lambda head: (head.bar, head.note.onset)):
             note = head.note._replace(onset=head.note.onset + starts[head.bar])
-            if ties := waiting.get((head.staff, note.pitch.midi, note.onset)):
-                # A tie may pass from one layer to another, but its own layer has first claim.
-                notes, index = ties.pop(head.layer if head.layer in ties else next(iter(ties)))
+            ties = waiting.get((head.staff, note.pitch.midi, note.onset), {})
+            # A tie may pass from one layer to another, but its own layer has first claim.
+            loose = [n for n in ties if (head.staff, n, head.bar, head.note.onset, note.pitch.midi) not in written]
+            if head.layer in ties or loose:
+                notes, index = ties.pop(head.layer if head.layer in ties else loose[0])
                 first = notes[index]
                 notes[index] = first._replace(duration=note.end - first.onset, fermata=first.fermata or note.fermata)
             else:

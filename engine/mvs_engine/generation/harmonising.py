@@ -89,6 +89,14 @@ def check_harmonises(model: Model) -> None:
         raise InputError(f"{model.name} cannot harmonise: it does not predict the {listed(missing)}")
 
 
+def can_harmonise(model: Model) -> bool:
+    try:
+        check_harmonises(model)
+    except InputError:
+        return False
+    return True
+
+
 def _in_soprano_range(tune: Score) -> tuple[Voice, list[str]]:
     low, high = MELODY_RANGE
     pitches = [note.pitch.midi for note in tune.melody]

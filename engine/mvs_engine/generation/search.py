@@ -97,11 +97,20 @@ class Search:
         lines, owners, values = offer.lines, offer.owners, offer.values
         gains = offer.logs - CUT * offer.cut
         scores = (lines["score"] + lines["hunch"])[owners] + gains
-        groups = _timing(lines["until"][:, : offer.stage + (offer.attribute != DURATION)])[owners]
-        if offer.attribute == PITCH:
+        until = lines["until"][:, : offer.stage + (DURATION not in offer.later)]
+        if offer.attribute != DURATION:
+            groups = _timing(until)[owners]
+        elif offer.later:
+            groups = _timing(until[:, :-1])[owners]
+        else:
+            groups = _timing(np.c_[until[owners, :-1], values])
+        if not offer.later:
             return self._pick_chords(offer, gains, scores, groups)
         if offer.attribute == DURATION:
             picked = shortlist(scores, groups, 3 * self._width, self._margin + CUT / 2, (values, self._width))
+        elif offer.attribute == PITCH:
+            # The rules cannot yet thin these out, so many more must go on.
+            picked = shortlist(scores, groups, 10 * self._width, self._margin + CUT / 2)
         else:
             # Holding a note only pays later, so each way of holding gets a hearing.
             picked = shortlist(scores, groups, 2 * self._width, self._margin, (values, self._width * 3 // 4))
@@ -113,8 +122,9 @@ class Search:
         near = np.flatnonzero(scores > scores.max() - self._margin - 2 * CUT)
         picked = near[shortlist(scores[near], groups[near], APPRAISED * self._width, self._margin + CUT)]
         lines, drafts = offer.lines[offer.owners[picked]], offer.drafts[offer.owners[picked]]
+        drafts[:, offer.attribute] = offer.values[picked]
         moment, last = offer.moment, offer.stage == len(self.walk.runs) - 1
-        now, pitches = self.frame.slices[moment], offer.values[picked] | self.frame.pitches[moment]
+        now, pitches = self.frame.slices[moment], drafts[:, PITCH] | self.frame.pitches[moment]
         beats = (now["position"] % now["beat"] + drafts[:, DURATION]) // now["beat"]
         ends_note = now["onset"] + drafts[:, DURATION] == self.frame.melody_until[moment]
         candidates = np.column_stack([lines["node"], pitches, drafts[:, CONT] | now["cont"], beats, ends_note])

@@ -31,6 +31,8 @@ class Offer:
     moment: int
     stage: int
     attribute: int
+    later: tuple[int, ...]
+    """The attributes still to be chosen after this one."""
     lines: Lines
     drafts: Ints
     owners: Ints
@@ -95,7 +97,7 @@ class Walk:
         if self.frame.fixed[moment] > 1:
             possible = self._make_possible(moment, stage, drafts)
             lines, drafts = lines[possible], drafts[possible]
-        for attribute in (DURATION, CONT, PITCH):
+        for place, attribute in enumerate(order := tuple(run.predictors), 1):
             choices = run.predict(attribute, drafts)
             owners, values, logs = choices.drafts, choices.values, choices.logs
             allowed = self._allowed(moment, stage, attribute, drafts, owners, values)
@@ -103,7 +105,9 @@ class Walk:
                 owners, values, logs = owners[allowed], values[allowed], logs[allowed]
             best = np.maximum.reduceat(logs, np.searchsorted(owners, np.arange(len(drafts))))
             cut = logs < (best + self._floors[stage, attribute])[owners]
-            picked, lines = pick(Offer(moment, stage, attribute, lines, drafts, owners, values, logs, cut))
+            picked, lines = pick(
+                Offer(moment, stage, attribute, order[place:], lines, drafts, owners, values, logs, cut)
+            )
             drafts = drafts[owners[picked]]
             drafts[:, attribute] = values[picked]
             lines["until"][:, stage] = drafts[:, ONSET] + drafts[:, DURATION]

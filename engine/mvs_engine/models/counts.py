@@ -4,6 +4,7 @@ Every row remembers the n-grams that end on it. So learning or forgetting a chor
 increments, and that is all it takes to make a fold, leave a tune out, or change branch in a search.
 """
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from mvs_engine.arrays import Ints
 from mvs_engine.jit import inner, kernel
 from mvs_engine.viewpoints.chords import PREVIOUS
-from mvs_engine.viewpoints.symbols import KNOWN, UNDEFINED, Codes, known_part
+from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, known_part
 
 # An n-gram: its context (an n-gram one shorter, or -1), its last symbol, its counts, and its list of longer ones.
 CONTEXT, SYMBOL, LONG, SHORT, CHILD, SIBLING = range(6)
+# For update exclusion: after how many different symbols it has come, by the long-term counts, the short-term and both.
+NOVEL = 6
 CODE, UNIGRAM = range(2)
 SYMBOLS_USED, GRAMS_USED, CURSOR = range(3)
 GOLDEN = -0x61C8864680B583EB
@@ -38,14 +41,22 @@ class Counts:
 
     FIRST_SYMBOLS = 1 << 8
 
-    def __init__(self, codes: Codes, order: int, trie: Trie | None = None) -> None:
-        self.codes, self.order = codes, order
-        self.ends: Ints = np.empty((0, len(codes.salts), order + 2), np.int32)
-        self.trie = trie or self._resized(None, self.FIRST_SYMBOLS, 1 << 14)
+    def __init__(self, codes: Codes, order: int, novelty: bool, rows: int = 0) -> None:
+        """`novelty` is for update exclusion, which needs n-grams one longer. `rows` is how many to expect."""
+        self.codes, self._columns = codes, NOVEL + 3 * novelty
+        self.ends: Ints = np.empty((0, len(codes.salts), order + 2 + novelty), np.int32)
+        # Growing costs more than room that is never touched.
+        grams = rows * len(codes.salts) * min(order, 8) // 4
+        self.trie = self._resized(None, self.FIRST_SYMBOLS, 1 << max(grams.bit_length(), 12))
 
-    def fork(self) -> "Counts":
-        """The same counts, with no rows yet, for a run to use as its own."""
-        return Counts(self.codes, self.order, Trie(*(array.copy() for array in self.trie)))
+    def fork(self, keep_rows: bool = False) -> "Counts":
+        """The same counts, for another thread to use as its own."""
+        twin = copy(self)
+        twin.ends, twin.trie = self.ends if keep_rows else self.ends[:0], Trie(*map(np.empty_like, self.trie))
+        used = (self.trie.state[SYMBOLS_USED], None, self.trie.state[GRAMS_USED], None, None)
+        for new, old, count in zip(twin.trie, self.trie, used, strict=True):
+            new[:count] = old[:count]
+        return twin
 
     def add_rows(self, rows: Ints, start: int, stop: int) -> None:
         """Find the n-grams of new rows, without counting them."""
@@ -61,14 +72,16 @@ class Counts:
         """Add rows to the long-term counts, or with -1 take them out."""
         _learn(self.trie.grams, ends, times)
 
-    @staticmethod
-    def _resized(old: Trie | None, symbols: int, grams: int) -> Trie:
+    def _resized(self, old: Trie | None, symbols: int, grams: int) -> Trie:
         # Most candidate symbols are not in the table, and a miss is quick only in a sparse one.
         slots = np.full(8 * symbols, -1, np.int32), np.full(2 * grams, -1, np.int32)
         state = old.state if old else np.array([0, 0, -1])
-        new = Trie(np.empty((symbols, 2), np.int64), slots[0], np.empty((grams, 6), np.int32), slots[1], state)
+        new = Trie(
+            np.empty((symbols, 2), np.int64), slots[0], np.empty((grams, self._columns), np.int32), slots[1], state
+        )
         if old:
-            new.symbols[: len(old.symbols)], new.grams[: len(old.grams)] = old.symbols, old.grams
+            used = old.state[GRAMS_USED]
+            new.symbols[: len(old.symbols)], new.grams[:used] = old.symbols, old.grams[:used]
             _rehash(new)
         return new
 
@@ -109,6 +122,8 @@ def _gram(trie: Trie, context: int, symbol: int) -> int:
         trie.state[GRAMS_USED] += 1
         gram = trie.grams[index]
         gram[CONTEXT], gram[SYMBOL], gram[LONG], gram[SHORT], gram[CHILD] = context, symbol, 0, 0, -1
+        for column in range(NOVEL, len(gram)):
+            gram[column] = 0
         if context >= 0:
             gram[SIBLING], trie.grams[context, CHILD] = trie.grams[context, CHILD], index
         else:
@@ -126,7 +141,7 @@ def _add_rows(codes: Codes, trie: Trie, rows: Ints, ends: Ints, start: int, stop
             return row
         last = rows[row, PREVIOUS]
         for viewpoint in range(viewpoints):
-            own, code = ends[row, viewpoint], known_part(codes, viewpoint, rows, rows[row], KNOWN)
+            own, code = ends[row, viewpoint], known_part(codes, viewpoint, rows, rows[row], 0)
             own[width - 1] = code != UNDEFINED
             for length in range(width - 1):
                 own[length] = ends[last, viewpoint, length] if last >= 0 else -1
@@ -145,6 +160,22 @@ def _add_rows(codes: Codes, trie: Trie, rows: Ints, ends: Ints, start: int, stop
 
 
 @inner
+def novel_column(long: int, short: int) -> int:
+    return NOVEL + long + 2 * short - 1
+
+
+@inner
+def _count_novelty(grams: Ints, ends: Ints, column: int, times: int) -> None:
+    """After counting a row. The start of a piece is new each time."""
+    own, both, first = NOVEL + column - LONG, NOVEL + 2, times > 0
+    for length in range(len(ends) - 2):
+        gram, longer = ends[length], ends[length + 1]
+        if gram >= 0:
+            grams[gram, own] += times * (longer < 0 or grams[longer, column] == first)
+            grams[gram, both] += times * (longer < 0 or grams[longer, LONG] + grams[longer, SHORT] == first)
+
+
+@inner
 def _count(grams: Ints, ends: Ints, column: int, times: int) -> None:
     viewpoints, width = ends.shape
     for viewpoint in range(viewpoints):
@@ -152,12 +183,17 @@ def _count(grams: Ints, ends: Ints, column: int, times: int) -> None:
             for length in range(width - 1):
                 if ends[viewpoint, length] >= 0:
                     grams[ends[viewpoint, length], column] += times
+            if grams.shape[1] > NOVEL:
+                _count_novelty(grams, ends[viewpoint], column, times)
 
 
-@kernel
-def _learn(grams: Ints, ends: Ints, times: int) -> None:
+@inner
+def learn_rows(grams: Ints, ends: Ints, times: int) -> None:
     for row in range(len(ends)):
         _count(grams, ends[row], LONG, times)
+
+
+_learn = kernel(learn_rows)
 
 
 @inner

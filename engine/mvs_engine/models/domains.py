@@ -25,6 +25,23 @@ class Domain(NamedTuple):
     all_voices: int
 
 
+class Options(NamedTuple):
+    """Room to list the chords still possible."""
+
+    choices: Ints
+    """The values of the attribute in question."""
+    durations: Ints
+    holds: Ints
+    held: Ints
+    """The bits of a chord that each hold keeps as they were."""
+    conts: Ints
+    pitches: Ints
+    """With `conts`: each possible pair."""
+    values: Ints
+    """Which of the attribute's values each pair has."""
+    counting: Ints
+
+
 def find_tessitura(slices: Slices) -> Floats:
     """For each voice, one standard deviation either side of the mean of its notes."""
     bands = np.zeros((4, 2))
@@ -38,7 +55,8 @@ def find_tessitura(slices: Slices) -> Floats:
 def find_chords(slices: Slices, melodic: bool, kind: str) -> Ints:
     """The chords seen or, for an augmented domain, all their transpositions that stay within the voices' spans.
 
-    With a melody given, a note that no such chord can carry takes transposed chords in either kind.
+    A full domain has every combination of notes in those spans. With a melody given, a note that no
+    seen chord can carry takes transposed ones.
     """
     voices = "S" if melodic else VOICES
     seen = np.unique(slices["pitch"][complete(slices, voices)] & pitch_bits(voices))
@@ -46,6 +64,9 @@ def find_chords(slices: Slices, melodic: bool, kind: str) -> Ints:
         return seen if kind == "seen" else np.arange(seen[0], seen[-1] + 1, dtype=np.int32)
     sung = np.ma.masked_equal(unpack(slices["pitch"]), 0)
     low, high = sung.min(axis=0).filled(), sung.max(axis=0).filled()
+    if kind == "full":
+        low[0], high[0] = min(low[0], MELODY_RANGE[0]), max(high[0], MELODY_RANGE[1])
+        return pack(np.indices(high - low + 1).reshape(4, -1).T + low)
     pitches = unpack(seen)
     shapes = unpack(np.unique(pack((pitches - pitches[:, :1] + 64).clip(0, 127)))) - 64
     chords = [seen]
@@ -66,7 +87,7 @@ def stage_domain(stage: Stage, chords: Ints, durations: Ints) -> Domain:
 
 
 @inner
-def list_durations(domain: Domain, now: Ints, durations: Ints) -> int:
+def _list_durations(domain: Domain, now: Ints, durations: Ints) -> int:
     """No chord outlasts the given voices' notes, and one that fills them is always possible."""
     count = 0
     for duration in domain.durations:
@@ -78,34 +99,52 @@ def list_durations(domain: Domain, now: Ints, durations: Ints) -> int:
 
 
 @inner
-def list_options(
-    domain: Domain, rows: Ints, now: Ints, attribute: int, holds: Ints, conts: Ints, pitches: Ints
-) -> tuple[int, int]:
-    """Fill `conts` and `pitches` with every pair still possible, and `holds` with the distinct conts.
-
-    Returns how many holds there are, and how many pairs.
-    """
+def _chords_between(domain: Domain, now: Ints, unknown: int) -> tuple[int, int]:
     given, low, high = now[PITCH] & domain.given_pitches, 0, len(domain.givens)
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if domain.givens[middle] < given else (low, middle)
     while high < len(domain.givens) and domain.givens[high] == given:
         high += 1
+        if not unknown & 1 << PITCH and domain.chords[high - 1] == now[PITCH]:
+            return high - 1, high
+    return low, high if unknown & 1 << PITCH else low
+
+
+@inner
+def list_choices(
+    domain: Domain, rows: Ints, now: Ints, attribute: int, unknown: int, options: Options
+) -> tuple[int, int, int, int]:
+    """Fill in all that is still possible. Returns how many choices, durations, holds and pairs there are."""
+    low, high = _chords_between(domain, now, unknown)
     before, chords = rows[max(now[PREVIOUS], 0)], domain.chords[low:high]
     joined = now[PREVIOUS] >= 0 and before[ONSET] + before[DURATION] == now[ONSET]
-    free = domain.predicted_voices if joined and attribute != PITCH else 0
-    settled = now[CONT] & ~domain.predicted_voices if attribute != PITCH else now[CONT] + 0
-    hold_count = count = 0
+    free = domain.predicted_voices if joined and unknown & 1 << CONT else 0
+    settled = now[CONT] & ~domain.predicted_voices if unknown & 1 << CONT else now[CONT] + 0
+    holds = count = 0
     for cont in range(domain.all_voices):
-        if cont & ~free != settled:
-            continue
-        held, start = 0, count
-        for voice in range(4):
-            held |= (cont >> voice & 1) * 127 << 8 * voice
-        for chord in chords:
-            conts[count], pitches[count] = cont, chord
-            count += (chord ^ before[PITCH]) & held == 0
-        if count > start:
-            holds[hold_count] = cont
-            hold_count += 1
-    return hold_count, count
+        if cont & ~free == settled:
+            held = 0
+            for voice in range(4):
+                held |= (cont >> voice & 1) * 127 << 8 * voice
+            start, options.holds[holds], options.held[holds] = count, cont, held
+            for chord in chords:
+                options.conts[count], options.pitches[count] = cont, chord
+                options.values[count] = holds if attribute == CONT else count
+                count += (chord ^ before[PITCH]) & held == 0
+            holds += count > start
+    durations = _list_durations(domain, now, options.durations) if count and unknown & 1 << DURATION else 0
+    choices = options.pitches[:count] if attribute == PITCH else options.holds[:holds]
+    if attribute == DURATION:
+        choices = options.durations[:durations]
+    elif attribute == PITCH and holds > 1:
+        # The notes come before their ties, so the pairs must be in order of chord.
+        choices, count = chords, 0
+        for index in range(len(chords)):
+            for hold in range(holds):
+                options.conts[count], options.pitches[count] = options.holds[hold], chords[index]
+                options.values[count] = index
+                count += (chords[index] ^ before[PITCH]) & options.held[hold] == 0
+    for index in range(len(choices)):
+        options.choices[index] = choices[index]
+    return len(choices), durations, holds, count

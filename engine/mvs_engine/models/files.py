@@ -2,23 +2,43 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import fields, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from mvs_engine.errors import InputError
-from mvs_engine.models.spec import COMBINATIONS, DOMAINS, MEMORIES, SCHEMES, Model, Stage, System, Task
+from mvs_engine.models.spec import (
+    COMBINATIONS,
+    DOMAINS,
+    ESCAPES,
+    LEFTOVERS,
+    MEMORIES,
+    SCHEMES,
+    Model,
+    Stage,
+    System,
+    Task,
+)
 from mvs_engine.music import VOICES
+from mvs_engine.storage import write_whole
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
 BUILT_IN = files("mvs_resources") / "models"
 MAX_ORDER = 20
+MAX_BIAS = 1000
 MAX_VIEWPOINTS = 200
+CHOICES = {"memory": MEMORIES, "combine": COMBINATIONS, "ls": SCHEMES, "escape": ESCAPES, "leftover": LEFTOVERS}
+SWITCHES = ("interpolated", "exclusion", "update_exclusion", "by_mode")
+KEYS = tuple(field.name for field in fields(System))
+STM_KEYS = ("viewpoints", "order", "bias", "escape", "interpolated", "exclusion", "update_exclusion", "leftover")
+_ALWAYS_WRITTEN = ("viewpoints", "order", "memory", "combine", "bias", "ls", "ls_bias")
 
 
 def model_names() -> list[str]:
-    return sorted(file.name.removesuffix(".json") for file in BUILT_IN.iterdir())
+    names = (file.name.removesuffix(".json") for file in BUILT_IN.iterdir())
+    return sorted(names, key=lambda name: ("-" in name, name))
 
 
 def load_model(source: str | Path) -> Model:
@@ -39,53 +59,94 @@ def load_model(source: str | Path) -> Model:
         raise InputError(f"{source}: the model is not valid JSON ({error})") from error
 
 
+def save_model(model: Model, path: str | Path) -> None:
+    try:
+        write_whole(Path(path), (json.dumps(model_data(model), indent=1) + "\n").encode())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def model_data(model: Model) -> dict[str, Any]:
+    stages = []
+    for stage in model.stages:
+        plan: dict[str, Any] = {"given": stage.given, "predicted": stage.predicted}
+        plan |= {"attributes": list(stage.attributes)} if stage.attributes != ATTRIBUTES else {}
+        for name, system in stage.systems:
+            plan[name] = _system_data(system, System(()), KEYS)
+            plan[name] |= {"stm": _system_data(system.stm, system, STM_KEYS)} if system.stm else {}
+            plan[name]["threshold"] = model.thresholds.get(Task(stage.predicted, name), 0)
+        stages.append(plan)
+    return {"title": model.title, "description": model.description, "domain": model.domain, "stages": stages}
+
+
+def _system_data(system: System, usual: System, keys: Sequence[str]) -> dict[str, Any]:
+    data = {key: getattr(system, key) for key in keys}
+    data = {key: value for key, value in data.items() if key in _ALWAYS_WRITTEN or value != getattr(usual, key)}
+    return (
+        data
+        | {"viewpoints": list(map(str, system.viewpoints))}
+        | ({"order": "unbounded"} if system.order is None else {})
+    )
+
+
 def parse_model(data: Any, name: str) -> Model:
     plans = data.get("stages") if isinstance(data, dict) else None
     if not isinstance(plans, list) or not plans or not all(isinstance(plan, dict) for plan in plans):
         raise InputError("a model needs a list of “stages”")
     stages: list[Stage] = []
-    thresholds = {}
+    thresholds, domain = {}, _choice(data, "domain", DOMAINS, DOMAINS[0])
     for plan in plans:
-        _only(plan, ("given", "predicted", "all", *ATTRIBUTES))
-        given, predicted = _voices(plan, "given"), _voices(plan, "predicted")
+        _only(plan, ("given", "predicted", "attributes", "all", *ATTRIBUTES))
+        given, predicted, order = _voices(plan, "given"), _voices(plan, "predicted"), plan.get("attributes", ATTRIBUTES)
         if not predicted or set(predicted) & set(given + "".join(stage.predicted for stage in stages)):
             raise InputError("each stage must predict voices that are neither given nor already predicted")
         if "S" not in given + predicted:
             raise InputError("every stage must include the soprano")
+        if not isinstance(order, list | tuple) or sorted(map(str, order)) != sorted(ATTRIBUTES):
+            raise InputError(f"“attributes” must list {', '.join(ATTRIBUTES)}, in any order")
+        if domain == "full" and len(predicted) > 2:
+            raise InputError("the full domain is too large for a stage that predicts more than two voices")
         systems = []
-        for attribute in ATTRIBUTES:
+        for attribute in order:
             # A lone voice has no other under which to hold a note.
             shared = plan.get("all") if attribute != "Cont" or len(given + predicted) > 1 else None
             if (entry := plan.get(attribute, shared)) is not None:
-                systems.append((attribute, _system(entry, given + predicted)))
+                systems.append((attribute, _system(entry, given + predicted, System(()), (*KEYS, "threshold"))))
                 thresholds[Task(predicted, attribute)] = _number(entry, "threshold", 0, 1)
         if not systems:
             raise InputError(f"a stage needs a system for {', '.join(ATTRIBUTES)} or “all”")
-        stages.append(Stage(given, predicted, tuple(systems)))
+        stages.append(Stage(given, predicted, tuple(systems), tuple(order)))
     title, description = str(data.get("title", name)), str(data.get("description", ""))
-    return Model(name, title, tuple(stages), _choice(data, "domain", DOMAINS), thresholds, description)
+    return Model(name, title, tuple(stages), domain, thresholds, description)
 
 
-def _system(entry: Any, voices: str) -> System:
-    texts = entry.get("viewpoints") if isinstance(entry, dict) else None
+def _system(entry: Any, voices: str, usual: System, keys: Sequence[str]) -> System:
+    """What the entry leaves out is as in `usual`."""
+    texts = entry.get("viewpoints", list(usual.viewpoints)) if isinstance(entry, dict) else None
     if not isinstance(texts, list) or not 0 < len(texts) <= MAX_VIEWPOINTS:
         raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “viewpoints”")
-    _only(entry, ("viewpoints", "order", "memory", "combine", "bias", "ls", "ls_bias", "threshold"))
+    _only(entry, keys)
     viewpoints = tuple(Viewpoint.parse(str(text)) for text in texts)
-    for viewpoint in viewpoints:
+    for index, viewpoint in enumerate(viewpoints):
         if any(VOICES[term.voice] not in voices for term in viewpoint.terms):
             raise InputError(f"{viewpoint} looks at a voice outside its stage, which has {voices}")
-    if (order := _number(entry, "order", System.order, MAX_ORDER)) % 1:
-        raise InputError("“order” must be a whole number")
-    return System(
-        viewpoints,
-        int(order),
-        _choice(entry, "memory", MEMORIES, System.memory),
-        _choice(entry, "combine", COMBINATIONS),
-        _number(entry, "bias", System.bias, 1000),
-        _choice(entry, "ls", SCHEMES),
-        _number(entry, "ls_bias", System.ls_bias, 1000),
-    )
+        if viewpoint in viewpoints[:index]:
+            raise InputError(f"{viewpoint} is in one system twice")
+    order = entry.get("order", usual.order)
+    if order not in (None, "unbounded", *range(MAX_ORDER + 1)):
+        raise InputError(f"“order” must be a whole number from 0 to {MAX_ORDER}, or “unbounded”")
+    values: dict[str, Any] = {key: _choice(entry, key, CHOICES[key], getattr(usual, key)) for key in CHOICES}
+    values |= {key: _number(entry, key, getattr(usual, key), MAX_BIAS) for key in ("bias", "ls_bias")}
+    for key in SWITCHES:
+        values[key] = entry.get(key, getattr(usual, key))
+        if not isinstance(values[key], bool):
+            raise InputError(f"“{key}” must be true or false")
+    system = System(viewpoints, None if order in (None, "unbounded") else int(order), **values)
+    if entry.get("stm") is None:
+        return system
+    if len(system.sides) == 1 or system.ls != "LS1":
+        raise InputError("a separate short-term system needs BOTH or BOTH+, combined by LS1")
+    return replace(system, stm=_system(entry["stm"], voices, system, STM_KEYS))
 
 
 def _only(entry: dict[str, Any], keys: Sequence[str]) -> None:
@@ -100,8 +161,8 @@ def _voices(plan: dict[str, Any], key: str) -> str:
     return voices
 
 
-def _choice(entry: dict[str, Any], key: str, choices: Sequence[str], default: str = "") -> str:
-    if (value := entry.get(key, default or choices[0])) not in choices:
+def _choice(entry: dict[str, Any], key: str, choices: Sequence[str], default: str) -> str:
+    if (value := entry.get(key, default)) not in choices:
         raise InputError(f"“{key}” must be one of {', '.join(choices)}")
     return str(value)
 

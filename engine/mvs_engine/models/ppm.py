@@ -1,13 +1,32 @@
-"""Prediction by partial match: back-off with escape method C and exclusion (Whorley 2013, §3.2.4.1).
+"""Prediction by partial match (Whorley 2013, §3.2.4.1 and §10.2.3.1).
 
-Only symbols of the present domain are counted. Exclusion lowers n and leaves r alone.
+Only symbols of the present domain are counted. Exclusion lowers n and leaves the escape count alone.
+Where IDyOM and the R package ppm disagree about a variant, this follows IDyOM.
 """
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mvs_engine.arrays import Floats, Ints
 from mvs_engine.jit import inner
-from mvs_engine.models.counts import CHILD, LONG, SHORT, SIBLING, SYMBOL, UNIGRAM, Trie, symbol_slot
+from mvs_engine.models.counts import CHILD, LONG, SHORT, SIBLING, SYMBOL, UNIGRAM, Trie, novel_column, symbol_slot
+from mvs_engine.models.spec import ESCAPES, LONGEST_CONTEXT, System
+
+# A memory: whether it takes the long-term and the short-term counts, and its kind of PPM.
+TAKES_LONG, TAKES_SHORT, ORDER, UNBOUNDED, ESCAPE, INTERPOLATED, EXCLUDES, EXCLUDES_UPDATES, AS_IDYOM = range(9)
+A, B, D, AX = map(ESCAPES.index, ("A", "B", "D", "AX"))
+# LTM+ is the corpus together with the piece so far.
+_TAKES = {"LTM": (1, 0), "LTM+": (1, 1), "STM": (0, 1), "BOTH": (1, 0), "BOTH+": (1, 1)}
+
+
+def memories_of(system: System) -> Ints:
+    rows = []
+    for side, takes in zip(system.sides, (_TAKES[system.memory], _TAKES["STM"]), strict=False):
+        order = (LONGEST_CONTEXT, True) if side.order is None else (side.order, False)
+        kind = side.interpolated, side.exclusion, side.update_exclusion, side.leftover == "idyom"
+        rows.append((*takes, *order, ESCAPES.index(side.escape), *kind))
+    return np.array(rows)
 
 
 class Backoff(NamedTuple):
@@ -16,13 +35,13 @@ class Backoff(NamedTuple):
     place_of: Ints
     """By symbol number: -1 between predictions."""
     matches: Ints
-    """The place and n-gram of every symbol of the domain that has followed each context, longest context first."""
+    """The place, n-gram and count of every symbol of the domain that has followed each context, longest first."""
     cuts: Ints
     """Where each context's matches start, and where the last one's end."""
     seen: Ints
     """The places that have counts."""
     probability: Floats
-    """By place: valid for those seen, and 0 between predictions."""
+    """By place: valid for those seen, and -1 between predictions."""
 
 
 @inner
@@ -53,44 +72,87 @@ def match_contexts(trie: Trie, domain: Ints, contexts: Ints, work: Backoff) -> N
 
 
 @inner
-def back_off(trie: Trie, size: int, order: int, long: int, short: int, work: Backoff) -> tuple[int, float, int]:
-    """Share out the probability, counting the long-term and short-term counts `long` and `short` times.
+def _times(trie: Trie, gram: int, memory: Ints) -> int:
+    return int(memory[TAKES_LONG] * trie.grams[gram, LONG] + memory[TAKES_SHORT] * trie.grams[gram, SHORT])
+
+
+@inner
+def _times_before(trie: Trie, context: int, memory: Ints) -> int:
+    """How often a context has been followed by anything, the end of a piece included."""
+    return _times(trie, context, memory) - int(memory[TAKES_SHORT]) if context >= 0 else 0
+
+
+@inner
+def _starting_order(trie: Trie, contexts: Ints, memory: Ints) -> int:
+    """Unbounded, it is that of the shortest context with only one continuation, or else of the longest known."""
+    for order in range(memory[ORDER] * memory[UNBOUNDED]):
+        times, gram, most = _times_before(trie, contexts[order] + 0, memory), contexts[order] + 0, 0
+        if not times:
+            return order
+        gram = trie.grams[gram, CHILD] + 0
+        while gram >= 0 and not most:
+            most, gram = _times(trie, gram, memory), trie.grams[gram, SIBLING] + 0
+        if most in (0, times):
+            return order + 1
+    return int(memory[ORDER])
+
+
+@inner
+def back_off(trie: Trie, size: int, contexts: Ints, reach: int, memory: Ints, work: Backoff) -> tuple[int, float, int]:
+    """Share out the probability among `size` places, after `match_contexts` has looked `reach` symbols back.
 
     Returns how many places were seen, the probability of each of the others, and the highest
     order that matched, or -1.
     """
-    places, grams = work.matches[0], work.matches[1]
-    seen, escape, matched = 0, 1.0, -1
-    for level in range(order + 1):
-        kinds, total, fresh = 0, 0, seen
-        for index in range(work.cuts[level], work.cuts[level + 1]):
-            count = long * trie.grams[grams[index], LONG] + short * trie.grams[grams[index], SHORT]
-            if count:
-                kinds += 1
-                if work.probability[places[index]] == 0:
-                    work.probability[places[index]], work.seen[seen] = count, places[index]
-                    seen += 1
-                    total += count
-        if kinds:
-            matched = max(matched, order - level)
-            for index in range(fresh, seen):
-                work.probability[work.seen[index]] *= escape / (total + kinds)
-            escape *= kinds / (total + kinds)
-    if seen < size:
-        return seen, escape / (size - seen), matched
-    for index in range(seen):
-        work.probability[work.seen[index]] /= 1 - escape
-    return seen, 0.0, matched
+    places, grams, counts = work.matches[0], work.matches[1], work.matches[2]
+    method, blends, start = memory[ESCAPE], memory[INTERPOLATED], _starting_order(trie, contexts, memory)
+    discount, novel = (
+        1.0 if method == B else 0.5 if method == D else 0.0,
+        novel_column(memory[TAKES_LONG], memory[TAKES_SHORT]),
+    )
+    seen, escape, mass, matched = 0, 1.0, 0.0, -1
+    for order in range(start, -1, -1):
+        first, last = work.cuts[reach - order], work.cuts[reach - order + 1]
+        # Update exclusion counts a symbol only where a longer context was new to it, so not where one is passed over.
+        sparing = memory[EXCLUDES_UPDATES] and not (order == start and _times_before(trie, contexts[order] + 0, memory))
+        kinds, singles, total = 0, 0, 0.0
+        for index in range(first, last):
+            counts[index] = count = trie.grams[grams[index], novel] if sparing else _times(trie, grams[index], memory)
+            kinds += count > 0
+            singles += count == 1
+            total += (count - discount) * (
+                (count > 0) & ((work.probability[places[index]] < 0) | (not memory[EXCLUDES]))
+            )
+        escapes = 1.0 if method == A else 1.0 + singles if method == AX else kinds * (0.5 if method == D else 1.0)
+        unit = escape / (total + escapes) if total else 0.0
+        for index in range(first, last):
+            place, share = places[index], unit * (counts[index] - discount)
+            if counts[index] and work.probability[place] < 0:
+                work.probability[place], work.seen[seen] = share, place
+                seen += 1
+                mass += share
+            elif counts[index] and blends:
+                work.probability[place] += share
+                mass += share
+        matched, escape = max(matched, order if kinds else -1), unit * escapes if total else escape
+    takers = size - seen
+    for place in work.seen[:seen]:
+        takers += blends or not work.probability[place]
+    ways = (size + 1 - seen if memory[EXCLUDES] else size) if memory[AS_IDYOM] else max(takers, 1)
+    scale = 1 / (mass + escape / ways * takers)
+    for place in work.seen[:seen]:
+        own = work.probability[place]
+        work.probability[place] = scale * (own + escape / ways * (blends or not own))
+    return seen, scale * escape / ways, matched
 
 
 @inner
-def tally(trie: Trie, long: int, short: int, work: Backoff, places: Ints, values: Ints, tallies: Ints) -> None:
+def tally(trie: Trie, memory: Ints, work: Backoff, places: Ints, values: Ints, tallies: Ints) -> None:
     """For each order, the counts behind each value, which `places` and `values` pair with symbols, and their total."""
     for level in range(len(tallies)):
         counts = tallies[len(tallies) - 1 - level]
         for index in range(work.cuts[level], work.cuts[level + 1]):
-            gram = trie.grams[work.matches[1, index]]
-            count = long * gram[LONG] + short * gram[SHORT]
+            count = _times(trie, work.matches[1, index], memory)
             counts[-1] += count
             for pair in range(len(places)):
                 counts[values[pair]] += count * (places[pair] == work.matches[0, index])

@@ -1,19 +1,19 @@
-"""One system's counts and working space, ready to predict."""
+"""The distribution of one attribute of the next chord, from a multiple-viewpoint system."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
-from mvs_engine.models.combination import Recipe
-from mvs_engine.models.counts import Counts
+from mvs_engine.jit import kernel
+from mvs_engine.models.combination import SILENT, Parts, Recipe, combine, recipe_for
+from mvs_engine.models.counts import Counts, Trie, learn_rows
 from mvs_engine.models.domains import Domain
-from mvs_engine.models.prediction import predict, working_space
-from mvs_engine.models.spec import SCHEMES, System
-
-# LTM+ is the corpus together with the piece so far.
-_LTM, _LTM_PLUS, _STM = (1, 0), (1, 1), (0, 1)
-MEMORY_PARTS = {"LTM": [_LTM], "LTM+": [_LTM_PLUS], "STM": [_STM], "BOTH": [_LTM, _STM], "BOTH+": [_LTM_PLUS, _STM]}
+from mvs_engine.models.opinions import Question, Space, consult, working_space
+from mvs_engine.models.ppm import memories_of
+from mvs_engine.models.spec import Stage, System
+from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
 
 class Choices(NamedTuple):
@@ -44,34 +44,99 @@ class Choices(NamedTuple):
 
 
 class Predictor:
-    """It changes the short-term counts as it works, so it belongs to one thread."""
+    """It changes the short-term counts as it works, so it belongs to one thread.
 
-    def __init__(self, attribute: int, system: System, domain: Domain, counts: Counts) -> None:
-        self.attribute, self.system, self.counts = attribute, system, counts
-        self._memories = np.array(MEMORY_PARTS[system.memory])
-        self._recipe = Recipe(system.combine == "geometric", system.bias, SCHEMES.index(system.ls), system.ls_bias)
+    Its `systems` share their counts, and differ only in their viewpoints and biases.
+    """
+
+    def __init__(self, stage: Stage, name: str, systems: Sequence[System], domain: Domain, counts: Counts) -> None:
+        self.system, self.counts = systems[0], counts
+        self.recipe = recipe_for(systems, stage.viewpoints(name, systems))
+        unknown = sum(1 << ATTRIBUTES.index(later) for later in stage.attributes[stage.attributes.index(name) :])
+        memories = memories_of(self.system)
+        self.question = Question(ATTRIBUTES.index(name), unknown, domain, counts.codes, memories, self.system.reach)
         self.choose_from(domain)
 
+    @property
+    def parts(self) -> Parts:
+        """What the last draft's distribution was made from."""
+        return self._space.parts
+
     def choose_from(self, domain: Domain) -> None:
-        self.domain = domain
-        space = working_space(domain, len(self.counts.codes.salts), self.system.order)
-        self._options, self._backoff, self.parts = space
+        self.question = self.question._replace(domain=domain)
+        self._space = working_space(self.question, self.counts.trie)
 
     def predict(self, rows: Ints, drafts: Ints, tallied: bool = False) -> Choices:
         """`drafts` are linked chords whose earlier attributes are settled, following any of `rows`.
 
         For one draft, `tallied` leaves the counts behind the prediction in `parts`.
         """
+        if len(self._space.ppm.place_of) < len(self.counts.trie.symbols):
+            self.choose_from(self.question.domain)
+        count, widest = self.parts.logs.shape
         if tallied or len(self.parts.tallies):
-            count, widest = self.parts.logs.shape
-            self.parts = self.parts._replace(
-                tallies=np.zeros((count * tallied, self.system.order + 1, widest + 1), np.int64)
-            )
-        counts, most = self.counts, len(drafts) * self.parts.logs.shape[1]
-        if len(self._backoff.place_of) < len(counts.trie.symbols):
-            self._backoff = self._backoff._replace(place_of=np.full(len(counts.trie.symbols), -1))
-        cuts, values, logs = np.empty(len(drafts) + 1, np.int64), np.empty(most, np.int32), np.empty(most)
-        model = counts.codes, counts.trie, self._memories, self._recipe, self.domain
-        work = self._options, self._backoff, self.parts
-        predict(*model, rows, counts.ends, self.attribute, drafts, *work, cuts, values, logs)
-        return Choices(cuts, values[: cuts[-1]], logs[: cuts[-1]])
+            tallies = np.zeros((count * tallied, self.question.reach + 1, widest + 1), np.int64)
+            self._space = self._space._replace(parts=self.parts._replace(tallies=tallies))
+        most = len(drafts) * widest
+        found = Choices(np.zeros(len(drafts) + 1, np.int64), np.empty(most, np.int32), np.empty(most))
+        _predict(self.question, self.counts.trie, self.recipe, rows, self.counts.ends, self._space, drafts, found)
+        return Choices(found.cuts, found.values[: found.cuts[-1]], found.logs[: found.cuts[-1]])
+
+    def test_fold(self, rows: Ints, pieces: Ints, logs: Floats) -> None:
+        """Predict pieces as if they had not been counted. Each has a first row, a stop, and whether to test it.
+
+        `logs` gets, by system and row, the log probability of what the piece does; and last, that of
+        the first system's likeliest choice.
+        """
+        counts, keeps_learning = self.counts, self.system.memory.endswith("+")
+        _test_fold(
+            self.question, counts.trie, self.recipe, rows, counts.ends, self._space, pieces, keeps_learning, logs
+        )
+
+
+@kernel
+def _predict(
+    question: Question, trie: Trie, recipe: Recipe, rows: Ints, ends: Ints, space: Space, drafts: Ints, found: Choices
+) -> None:
+    for draft in range(len(drafts)):
+        count, first = consult(question, trie, rows, ends, drafts[draft], space), found.cuts[draft]
+        result = space.parts.logs[combine(space.parts, recipe, 0, count)]
+        for value in range(count):
+            found.values[first + value], found.logs[first + value] = space.options.choices[value], result[value]
+        found.cuts[draft + 1] = first + count
+
+
+@kernel
+def _test_fold(
+    question: Question,
+    trie: Trie,
+    recipe: Recipe,
+    rows: Ints,
+    ends: Ints,
+    space: Space,
+    pieces: Ints,
+    keeps_learning: bool,
+    logs: Floats,
+) -> None:
+    matched = space.parts.matched
+    for piece in pieces:
+        learn_rows(trie.grams, ends[piece[0] : piece[1]], -1)
+    for piece in pieces:
+        for row in range(piece[0], piece[1] * piece[2]):
+            count, true = consult(question, trie, rows, ends, rows[row], space), 0
+            while true < count - 1 and space.options.choices[true] != rows[row, question.attribute]:
+                true += 1
+            for system in range(len(recipe.extra)):
+                extra = recipe.extra[system]
+                if extra[0] >= 0 and matched[extra[0]] == matched[extra[1]] == SILENT:
+                    logs[system, row] = logs[0, row]
+                    continue
+                result = space.parts.logs[combine(space.parts, recipe, system, count)]
+                logs[system, row] = best = result[true]
+                if not system:
+                    for value in range(count):
+                        best = max(best, result[value])
+                    logs[-1, row] = best
+        learn_rows(trie.grams, ends[piece[0] : piece[1] if keeps_learning else 0], 1)
+    for piece in pieces:
+        learn_rows(trie.grams, ends[piece[0] : 0 if keeps_learning else piece[1]], 1)

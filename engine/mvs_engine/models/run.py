@@ -37,7 +37,7 @@ class StageRun:
             counts = shared.fork()
             for piece in self.left_out:
                 counts.learn(shared.ends[self.trained.span(piece)], -1)
-            self.predictors[attribute] = Predictor(attribute, system, self.domain, counts)
+            self.predictors[attribute] = Predictor(self.stage, name, [system], self.domain, counts)
 
     def admit(self, chords: Ints | Sequence[int] = (), durations: Ints | Sequence[int] = ()) -> None:
         """Widen the domain to take in what a given piece, or a lock, needs."""
@@ -83,7 +83,9 @@ def start_runs(model: Model, corpus: Corpus, modes: tuple[int, ...], left_out: t
     """A run for each stage, knowing nothing of the pieces `left_out`."""
     runs = []
     for stage in model.stages:
-        trained = shared_training(stage, corpus, modes)
+        trained = shared_training(
+            stage, corpus, modes if all(system.by_mode for _, system in stage.systems) else (0, 1)
+        )
         kept = ~np.isin(corpus.owners[trained.origins], left_out)
         if not kept.any():
             raise InputError(f"the corpus “{corpus.name}” has nothing to learn from but this tune itself")

@@ -45,7 +45,7 @@ class Reading:
 
     def __init__(self, score: Score, model: Model, corpus: Corpus) -> None:
         self.model, self.corpus, self.left_out = model, corpus, corpus.settings_of(score)
-        self.score = score.melody_alone() if model.stages[-1].voices == "S" else score
+        self.score = score.melody_alone() if model.melodic else score
         self.slices = slices = slice_score(self.score)
         expanded = [expand(slices, np.zeros(len(slices), int), stage.given, stage.voices) for stage in model.stages]
         if not len(expanded[0][0]):

@@ -1,30 +1,55 @@
 """What a model is made of. Versions 0 to 3 differ only in these values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mvs_engine.music import VOICE_NAMES, VOICES
 from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.viewpoints.primitives import ATTRIBUTES
 from mvs_engine.words import listed
 
-MEMORIES = ("LTM", "LTM+", "STM", "BOTH", "BOTH+")
+MEMORIES = ("BOTH+", "BOTH", "LTM+", "LTM", "STM")
 COMBINATIONS = ("geometric", "arithmetic")
 SCHEMES = ("LS1", "LS2", "LS3")
-DOMAINS = ("augmented", "seen")
+DOMAINS = ("augmented", "seen", "full")
+ESCAPES = ("C", "A", "B", "D", "AX")
+LEFTOVERS = ("thesis", "idyom")
+LONGEST_CONTEXT = 64
+"""How far back an unbounded order looks for a context that has had only one continuation."""
 
 
 @dataclass(frozen=True)
 class System:
-    """The viewpoints that predict one attribute, and how their predictions are combined."""
+    """The viewpoints that predict one attribute, and how their predictions are made and combined."""
 
     viewpoints: tuple[Viewpoint, ...]
-    order: int = 2
+    order: int | None = 2
+    """None is unbounded: PPM*."""
     memory: str = "BOTH+"
     combine: str = "geometric"
     bias: float = 1.0
     ls: str = "LS1"
     ls_bias: float = 1.0
+    escape: str = "C"
+    interpolated: bool = False
+    exclusion: bool = True
+    update_exclusion: bool = False
+    leftover: str = "thesis"
+    """Whose rule shares out the probability that escapes past order 0."""
+    by_mode: bool = True
+    """Whether major and minor have counts of their own."""
+    stm: "System | None" = None
+    """Beside a long-term model, the short-term one may have its own viewpoints, bias, order and kind of PPM."""
+
+    @property
+    def sides(self) -> tuple["System", ...]:
+        """The system of each memory, long-term first."""
+        return (self, self.stm or self) if self.memory.startswith("BOTH") else (self,)
+
+    @property
+    def reach(self) -> int:
+        return max(LONGEST_CONTEXT if side.order is None else side.order for side in self.sides)
 
 
 @dataclass(frozen=True)
@@ -34,11 +59,18 @@ class Stage:
     given: str
     predicted: str
     systems: tuple[tuple[str, System], ...]
-    """Each attribute with its system."""
+    """Each attribute that is predicted, in turn, with its system."""
+    attributes: tuple[str, ...] = ATTRIBUTES
+    """All three, in the order in which they become known."""
 
-    def viewpoints(self, attribute: str) -> list[Viewpoint]:
-        """Those of the attribute's system that can predict it."""
-        return [v for v in dict(self.systems)[attribute].viewpoints if v.predicts(attribute, self.predicted)]
+    def system(self, attribute: str) -> System:
+        return dict(self.systems)[attribute]
+
+    def viewpoints(self, attribute: str, systems: Iterable[System] = ()) -> list[Viewpoint]:
+        """Those that can predict the attribute, from its own system or from all of `systems`."""
+        sides = (side for system in systems or [self.system(attribute)] for side in system.sides)
+        every = dict.fromkeys(viewpoint for side in sides for viewpoint in side.viewpoints)
+        return [viewpoint for viewpoint in every if viewpoint.predicts(attribute, self.predicted)]
 
     @property
     def voices(self) -> str:
@@ -72,3 +104,28 @@ class Model:
     @property
     def tasks(self) -> list[Task]:
         return [Task(stage.predicted, attribute) for stage in self.stages for attribute, _ in stage.systems]
+
+    @property
+    def melodic(self) -> bool:
+        return self.stages[-1].voices == "S"
+
+    def stage_of(self, task: Task) -> Stage:
+        return next(stage for stage in self.stages if stage.predicted == task.predicted)
+
+    def system(self, task: Task) -> System:
+        return self.stage_of(task).system(task.attribute)
+
+    def with_system(self, task: Task, system: System) -> "Model":
+        old = self.stage_of(task)
+        new = replace(old, systems=tuple((dict(old.systems) | {task.attribute: system}).items()))
+        return replace(self, stages=tuple(new if stage is old else stage for stage in self.stages))
+
+    @property
+    def version(self) -> str:
+        """The first of the thesis's versions that allows all its viewpoints."""
+        if self.melodic:
+            return "0"
+        viewpoints = [(stage, v) for stage in self.stages for name, _ in stage.systems for v in stage.viewpoints(name)]
+        if all(viewpoint.is_alike_on(stage.voices) for stage, viewpoint in viewpoints):
+            return "1" if len(self.stages) == 1 else "2"
+        return "3.1" if len(self.stages) == 1 else "3"

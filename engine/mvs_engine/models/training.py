@@ -1,16 +1,17 @@
 """Counting a corpus for one stage of a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from mvs_engine.arrays import Ints
+from mvs_engine.arrays import Floats, Ints
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
 from mvs_engine.models.counts import Counts
 from mvs_engine.models.domains import find_tessitura
-from mvs_engine.models.spec import Stage
+from mvs_engine.models.spec import Stage, System
 from mvs_engine.viewpoints.chords import expand
 from mvs_engine.viewpoints.symbols import compile_viewpoints
 
@@ -37,14 +38,19 @@ def train(stage: Stage, corpus: Corpus, modes: tuple[int, ...] = (0, 1)) -> Trai
         kind = "" if len(modes) > 1 else ("major ", "minor ")[modes[0]]
         raise InputError(f"the corpus “{corpus.name}” has no {kind}pieces in four parts to learn from")
     tessitura = find_tessitura(corpus.slices)
-    counts = {}
-    for attribute, system in stage.systems:
-        codes = compile_viewpoints(stage.viewpoints(attribute), stage.predicted, tessitura)
-        counts[attribute] = own = Counts(codes, system.order)
-        own.add_rows(rows, 0, len(rows))
-        own.learn(own.ends, 1)
+    counts = {name: count(stage, name, [system], rows, tessitura) for name, system in stage.systems}
     cuts = np.searchsorted(corpus.owners[used[origins]], np.arange(len(corpus.pieces) + 1))
     return Trained(rows, used[origins], cuts, counts)
+
+
+def count(stage: Stage, attribute: str, systems: Sequence[System], rows: Ints, tessitura: Floats) -> Counts:
+    """The counts of every viewpoint that any of the systems has for the attribute."""
+    first = systems[0]
+    codes = compile_viewpoints(stage.viewpoints(attribute, systems), stage.predicted, tessitura, first.by_mode)
+    counts = Counts(codes, first.reach, any(side.update_exclusion for side in first.sides), len(rows))
+    counts.add_rows(rows, 0, len(rows))
+    counts.learn(counts.ends, 1)
+    return counts
 
 
 shared_training = lru_cache(maxsize=12)(train)

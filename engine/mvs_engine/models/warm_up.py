@@ -1,4 +1,4 @@
-"""Loading, or on first use compiling, the kernels before they are needed."""
+"""Loading, or on first use compiling, the kernels of cross-validation, so that it can be timed without them."""
 
 from functools import cache
 
@@ -14,7 +14,7 @@ from mvs_engine.viewpoints.chords import PITCH
 
 @cache
 def warm_up() -> None:
-    """Train on a made-up scale, long enough to make the trie grow, and predict one note of it."""
+    """Train on a made-up scale, long enough to make the trie grow, and test on none of it."""
     slices = np.zeros(Counts.FIRST_SYMBOLS + 1, SLICE)
     slices["duration"] = 1 + np.arange(len(slices))
     slices["onset"], slices["pitch"] = np.cumsum(slices["duration"]), 60 + np.arange(len(slices)) % 12
@@ -22,4 +22,4 @@ def warm_up() -> None:
     corpus = Corpus("", (Piece("", "", "", "", len(slices)),), slices)
     model = parse_model({"stages": [{"predicted": "S", "Pitch": {"viewpoints": ["(Pitch*Duration)S"]}}]}, "")
     (run,) = start_runs(model, corpus, (0,), ())
-    run.predict(PITCH, run.trained.rows[:1].copy())
+    run.predictors[PITCH].test_fold(run.rows, np.zeros((1, 3), int), np.zeros((2, 1)))

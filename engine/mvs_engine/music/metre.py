@@ -43,6 +43,9 @@ class Metre(NamedTuple):
         return f"{self.upper}/{self.lower}"
 
 
+COMMON_TIME = Metre(4, 4)
+
+
 @dataclass(frozen=True, slots=True)
 class Bar:
     start: int

@@ -57,6 +57,17 @@ def read_chord(classes: int) -> tuple[int, int]:
 
 
 @inner
+def root_symbol(classes: int) -> int:
+    """16 times the kind, plus the root. A bare fifth or octave has a root but no kind, and a clash is -1."""
+    if _READINGS[classes]:
+        return int(_READINGS[classes] + 0)
+    for root in range(12):
+        if classes & ~(1 << (root + 7) % 12) == 1 << root:
+            return root
+    return -1
+
+
+@inner
 def is_triad(kind: int) -> bool:
     """Major or minor: a chord that can end a phrase."""
     return kind in (MAJOR, MINOR)

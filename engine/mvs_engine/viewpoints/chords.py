@@ -12,11 +12,11 @@ from mvs_engine.music import VOICES
 from mvs_engine.music.slices import Slices, unpack
 from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
 
-# The attributes come first, in the order in which they are predicted.
-DURATION, CONT, PITCH, ONSET, COUNT, TONIC = range(6)
-ROOM = 6  # time until a given voice next moves, or 0 where none is given
+# The attributes come first.
+DURATION, CONT, PITCH, ONSET, COUNT, TACTUS, TONIC = range(7)
+ROOM = 7  # time until a given voice next moves, or 0 where none is given
 # Earlier rows, or -1.
-PREVIOUS, BAR_FIRST, PHRASE_FIRST, PIECE_FIRST, THREAD_LAST = range(7, 12)
+PREVIOUS, BAR_FIRST, PHRASE_FIRST, PIECE_FIRST, THREAD_LAST = range(8, 13)
 _SETTINGS = {name: primitive.setting for name, primitive in PRIMITIVES.items() if primitive.setting}
 # Kernels know these columns by number, so they come first whatever the table of primitives holds.
 _KNOWN = (*THREADS, "PositionInBar", "Mode")
@@ -44,6 +44,7 @@ def as_rows(slices: Slices) -> Ints:
     for column, name in enumerate(("duration", "cont", "pitch", "onset")):
         rows[:, column] = slices[name]
     rows[:, TONIC], rows[:, PREVIOUS] = 7 * slices["tonic"].astype(int) % 12, -1
+    rows[:, TACTUS] = np.maximum(slices["bar_length"] // slices["pulses"], 1)
     for name, setting in _SETTINGS.items():
         rows[:, SETTING[name]] = setting(slices)
     return rows

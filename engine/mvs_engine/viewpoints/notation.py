@@ -1,6 +1,7 @@
 """Linked viewpoints and their notation: `(Cont*ScaleDegree)S * (ScaleDegree@Tactus)ATB`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from mvs_engine.music import VOICE_NAMES, VOICES
 from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
 
 _GROUP = r"\(([^()]+)\)([SATB]+)"
+_RANKS = {name: rank for rank, name in enumerate(PRIMITIVES)}
 
 
 class Term(NamedTuple):
@@ -18,6 +20,11 @@ class Term(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name}@{self.thread}" if self.thread else self.name
+
+    def sees(self, voices: str) -> bool:
+        """Whether it depends on these voices. All the voices of a chord share its duration and its harmony."""
+        primitive = PRIMITIVES[self.name]
+        return VOICES[self.voice] in voices or primitive.whole or primitive.source == "Duration"
 
     @property
     def words(self) -> str:
@@ -34,12 +41,24 @@ class Viewpoint:
         if not re.fullmatch(rf"{_GROUP}(\*{_GROUP})*", plain):
             raise InputError(f"“{text}” is not a viewpoint such as (Cont*ScaleDegree)SB")
         terms = [
-            _term(VOICES.index(voice), name)
+            parse_term(VOICES.index(voice), name)
             for names, voices in re.findall(_GROUP, plain)
             for voice in voices
             for name in names.split("*")
         ]
-        return cls(tuple(sorted(dict.fromkeys(terms), key=lambda term: term.voice)))
+        return cls.of(terms)
+
+    @classmethod
+    def of(cls, terms: Iterable[Term]) -> "Viewpoint":
+        """In one order, so that a link equals the same link written the other way round."""
+        return cls(tuple(sorted(set(terms), key=lambda term: (term.voice, _RANKS[term.name], term.thread))))
+
+    def on(self, voice: str) -> tuple[str, ...]:
+        """The primitives on one voice."""
+        return tuple(str(term) for term in self.terms if VOICES[term.voice] == voice)
+
+    def is_alike_on(self, voices: str) -> bool:
+        return len(set(map(self.on, voices))) == 1
 
     def predicts(self, attribute: str, voices: str) -> bool:
         return any(VOICES[term.voice] in voices and PRIMITIVES[term.name].source == attribute for term in self.terms)
@@ -70,7 +89,7 @@ class Viewpoint:
         )
 
 
-def _term(voice: int, text: str) -> Term:
+def parse_term(voice: int, text: str) -> Term:
     name, threaded, thread = text.partition("@")
     if name not in PRIMITIVES:
         raise InputError(f"there is no viewpoint “{name}”; there are {', '.join(PRIMITIVES)}")

@@ -24,10 +24,16 @@ class Primitive:
     source: str = "Setting"
     """Duration, Cont, Pitch, Onset, Count, or Setting: something that the tune alone decides."""
     origin: str = ""
-    """Nothing, the `tonic`, or an earlier chord: `previous`, or the first of the `bar`, `phrase` or `piece`."""
+    """Nothing, the `tonic` or `tactus`, the `previous` chord, or the first of the `bar`, `phrase` or `piece`."""
     shape: Callable[[Array, bool, tuple[float, float]], Array] | None = None
     """For pitches: a function of the semitones, whether the key is minor, and the voice's usual range."""
     setting: Callable[[Slices], Array] | None = None
+    whole: bool = False
+    """Whether it reads all the stage's voices at once, whichever it is written on."""
+
+    @property
+    def by_voice(self) -> bool:
+        return self.source in ("Pitch", "Cont") and not self.whole
 
 
 def _beat(slices: Slices) -> Array:
@@ -39,11 +45,16 @@ def _metre(slices: Slices) -> Array:
     return np.select([beat % 1 != 0, beat == 0, (beat == 2) & (slices["pulses"] == 4)], [0, 3, 2], 1)
 
 
+def _primary_downbeat(slices: Slices) -> Array:
+    opening = np.maximum.accumulate(np.arange(len(slices)) * (slices["phrase"] == 1))
+    return np.asarray((slices["position"] == 0) & (slices["onset"] - slices["onset"][opening] < slices["bar_length"]))
+
+
 def _setting(words: str, description: str, value: Callable[[Slices], Array]) -> Primitive:
     return Primitive(words, description, setting=value)
 
 
-PRIMITIVES = {
+_FROM_THESIS = {
     "Duration": Primitive("length", "How long the chord lasts.", "Duration"),
     "DurRatio": Primitive("relative length", "Its length over that of the chord before.", "Duration", "previous"),
     "Cont": Primitive("held or struck", "Whether the voice holds its note or starts a new one.", "Cont"),
@@ -90,6 +101,29 @@ PRIMITIVES = {
     "LastInPiece": _setting("close", "Whether it is under the last note.", lambda s: s["piece"] == -1),
 }
 
+# Those that the thesis proposes in §10.2.1, and two of IDyOM's.
+_FURTHER = {
+    "ExtendedScaleDegree": Primitive(
+        "scale degree with its octave", "Semitones above the lowest tonic, so that octaves differ.", "Pitch", "tonic"
+    ),
+    "PrimaryFirstInBar": _setting(
+        "phrase's first downbeat", "Whether the chord falls on the first downbeat of its phrase.", _primary_downbeat
+    ),
+    "TactusDuration": Primitive("length in beats", "How many beats the chord lasts.", "Duration", "tactus"),
+    "Harmony": Primitive(
+        "harmony", "The root and kind of the chord that the stage's voices make.", "Pitch", "tonic", whole=True
+    ),
+    "PitchClass": Primitive("note name", "The note, in any octave.", "Pitch", shape=lambda s, *_: s % 12),
+    "IntervalClass": Primitive(
+        "simple interval",
+        "The interval, up or down, without any whole octaves.",
+        "Pitch",
+        "previous",
+        lambda s, *_: np.fmod(s, 12),
+    ),
+}
+PRIMITIVES = _FROM_THESIS | _FURTHER
+
 THREADS = {
     "Tactus": "on the beats",
     "FirstInBar": "on downbeats",
@@ -104,4 +138,5 @@ THESIS_THREADS = {
     "FirstInPhrase": ("Interval", "ScaleDegree"),
     "LastInPhrase": ("ScaleDegree",),
 }
-THESIS_PRIMITIVES = (*PRIMITIVES, *(f"{base}@{test}" for test, bases in THESIS_THREADS.items() for base in bases))
+THESIS_PRIMITIVES = (*_FROM_THESIS, *(f"{base}@{test}" for test, bases in THESIS_THREADS.items() for base in bases))
+ALL_PRIMITIVES = (*THESIS_PRIMITIVES, *_FURTHER)

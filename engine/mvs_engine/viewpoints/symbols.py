@@ -12,7 +12,7 @@ import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
 from mvs_engine.jit import inner
-from mvs_engine.music import VOICES
+from mvs_engine.theory.chords import root_symbol
 from mvs_engine.viewpoints import chords
 from mvs_engine.viewpoints.chords import CONT, DURATION, MINOR, PITCH, TONIC
 from mvs_engine.viewpoints.notation import Term, Viewpoint
@@ -20,16 +20,21 @@ from mvs_engine.viewpoints.primitives import PRIMITIVES
 
 SOURCE, VOICE, ORIGIN, TEST, PREDICTED, SALT = range(6)
 NONE = -1
-KNOWN = PITCH + 1
-"""In place of the attribute being predicted, when all of them are known."""
+EVERY_VOICE = 4
 UNDEFINED = 0
 
 _SOURCES = {"Duration": DURATION, "Cont": CONT, "Pitch": PITCH, "Onset": chords.ONSET, "Count": chords.COUNT}
-_ORIGINS = {"": NONE, "tonic": TONIC, "previous": chords.PREVIOUS} | {
+_ORIGINS = {
+    "": NONE,
+    "tactus": chords.TACTUS,
+    "tonic": TONIC,
+    "previous": chords.PREVIOUS,
     "bar": chords.BAR_FIRST,
     "phrase": chords.PHRASE_FIRST,
     "piece": chords.PIECE_FIRST,
 }
+RATIO_BITS = 30
+"""A ratio of durations is kept as a whole number, with this many bits after the point."""
 
 
 class Codes(NamedTuple):
@@ -41,22 +46,22 @@ class Codes(NamedTuple):
     shapes: Ints
     """By term, mode and semitones + 128: what a pitch adds to the symbol."""
     salts: Ints
-    """By viewpoint and mode. Major and minor have different symbols, and so counts of their own."""
+    """By viewpoint and mode. Where major and minor have different symbols, they have counts of their own."""
 
 
-def compile_viewpoints(viewpoints: Sequence[Viewpoint], predicted: str, tessitura: Floats) -> Codes:
+def compile_viewpoints(viewpoints: Sequence[Viewpoint], predicted: str, tessitura: Floats, by_mode: bool) -> Codes:
     terms = [term for viewpoint in viewpoints for term in viewpoint.terms]
     salts = np.random.default_rng(0).integers(-(2**63), 2**63, len(terms) + 2 * len(viewpoints)) | 1
     table = np.zeros((len(terms), 6), np.int64)
     shapes = np.zeros((len(terms), 2, 256), np.int64)
     semitones = np.arange(-128, 128)
     for index, term in enumerate(terms):
-        table[index] = *_columns(term), VOICES[term.voice] in predicted, salts[index]
+        table[index] = *_columns(term), term.sees(predicted), salts[index]
         shape, (low, high) = PRIMITIVES[term.name].shape, tessitura[term.voice]
         for minor in (False, True):
             shapes[index, int(minor)] = salts[index] * (shape(semitones, minor, (low, high)) if shape else semitones)
     first = np.cumsum([0, *(len(viewpoint.terms) for viewpoint in viewpoints)])
-    return Codes(first, table, shapes, salts[len(terms) :].reshape(-1, 2))
+    return Codes(first, table, shapes, salts[len(terms) :].reshape(-1, 2).take([0, by_mode], axis=1))
 
 
 def _columns(term: Term) -> tuple[int, int, int, int]:
@@ -65,7 +70,7 @@ def _columns(term: Term) -> tuple[int, int, int, int]:
     origin, test = _ORIGINS[primitive.origin], chords.SETTING.get(term.thread, NONE)
     if term.thread and origin == chords.PREVIOUS:
         origin = test - chords.THREAD_COUNT
-    return source, term.voice, origin, test
+    return source, EVERY_VOICE if primitive.whole else term.voice, origin, test
 
 
 @inner
@@ -79,37 +84,35 @@ def _voice_part(source: int, voice: int, value: int) -> int:
 def _origin(term: Ints, rows: Ints, now: Ints) -> int:
     if term[ORIGIN] == NONE:
         return 0
-    if term[ORIGIN] == TONIC:
-        return int(now[TONIC] + 0)
+    if term[ORIGIN] <= TONIC:
+        return int(now[term[ORIGIN]] + 0)
     return _voice_part(term[SOURCE], term[VOICE], rows[now[term[ORIGIN]], term[SOURCE]] + 0)
 
 
 @inner
 def _code(codes: Codes, index: int, minor: int, origin: int, whole: int) -> int:
-    source = codes.terms[index, SOURCE]
-    value = _voice_part(source, codes.terms[index, VOICE], whole)
+    source, voice, salt = codes.terms[index, SOURCE], codes.terms[index, VOICE], codes.terms[index, SALT]
+    if voice == EVERY_VOICE:
+        degrees = 0
+        for shift in range(0, 32, 8):
+            degrees |= (whole >> shift & 127 > 0) << ((whole >> shift & 127) - origin) % 12
+        return int(root_symbol(degrees) * salt)
+    value = _voice_part(source, voice, whole)
     if source == PITCH:
         return int(codes.shapes[index, minor, value - origin + 128])
-    return int(
-        ((value << 30) // origin if source == DURATION and origin else value - origin) * codes.terms[index, SALT]
-    )
+    return int(((value << RATIO_BITS) // origin if source == DURATION and origin else value - origin) * salt)
 
 
 @inner
-def _is_open(term: Ints, attribute: int) -> bool:
-    return bool(attribute <= term[SOURCE] <= PITCH and (term[SOURCE] == DURATION or term[PREDICTED] == 1))
-
-
-@inner
-def known_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, attribute: int) -> int:
-    """The sum of the terms that are settled when `attribute` comes to be predicted, or UNDEFINED."""
+def known_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, unknown: int) -> int:
+    """The sum of the terms that are settled, or UNDEFINED. `unknown` has a bit for each attribute that is not."""
     minor = now[MINOR] + 0
     total = codes.salts[viewpoint, minor]
     for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):
         term = codes.terms[index]
         if (term[TEST] != NONE and not now[term[TEST]]) or (term[ORIGIN] > TONIC and now[term[ORIGIN]] < 0):
             return UNDEFINED
-        if not _is_open(term, attribute):
+        if not (term[PREDICTED] and unknown >> min(term[SOURCE], PITCH + 1) & 1):
             total += _code(codes, index, minor, _origin(term, rows, now), now[term[SOURCE]] + 0)
     return int(total)
 
@@ -129,10 +132,11 @@ def add_open_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, source: i
     minor = now[MINOR] + 0
     for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):
         term = codes.terms[index]
-        if term[SOURCE] != source or not _is_open(term, source):
+        if term[SOURCE] != source or not term[PREDICTED]:
             continue
         origin = _origin(term, rows, now)
-        if source == PITCH:  # The hottest loop of all, so its look-ups are hoisted by hand.
+        # The hottest loop of all, so its look-ups are hoisted by hand.
+        if source == PITCH and term[VOICE] != EVERY_VOICE:
             shape, shift = codes.shapes[index, minor, 128 - origin :], 8 * term[VOICE]
             for option in range(len(values)):
                 sums[option] += shape[values[option] >> shift & 127]

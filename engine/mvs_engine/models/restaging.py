@@ -1,0 +1,48 @@
+"""Carrying a model's systems over to other stages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import permutations
+
+from mvs_engine.models.spec import Model, Stage, System, Task
+from mvs_engine.music import VOICES
+from mvs_engine.viewpoints.notation import Term, Viewpoint
+
+
+def stage_plans() -> list[tuple[str, ...]]:
+    """The voices predicted in turn: every way to add three to a melody, and the melody alone."""
+    splits = [plan for voice in "BTA" for plan in permutations((voice, "ATB".replace(voice, "")))]
+    return [("ATB",), *splits, *permutations("BTA"), ("S",)]
+
+
+def restaged(model: Model, plan: Sequence[str]) -> Model:
+    """Each new stage takes after the old one that predicted most of its voices."""
+    stages, thresholds, given = [], dict[Task, float](), "" if "S" in plan[0] else "S"
+    for predicted in plan:
+        old = max(model.stages, key=lambda stage: len(set(stage.predicted) & set(predicted)))
+        new, systems = Stage(given, predicted, (), old.attributes), dict(old.systems)
+        if model.melodic:
+            systems["Cont"] = System((Viewpoint.parse("(Cont*Metre)S"),))
+        names = [name for name in old.attributes if name in systems and (name != "Cont" or new.voices != "S")]
+        stages.append(replace(new, systems=tuple((name, _moved(systems[name], name, old, new)) for name in names)))
+        thresholds |= {Task(predicted, name): model.thresholds.get(Task(old.predicted, name), 0) for name in names}
+        given = new.voices
+    return replace(model, stages=tuple(stages), thresholds=thresholds)
+
+
+def _moved(system: System, attribute: str, old: Stage, new: Stage) -> System:
+    def moved(viewpoint: Viewpoint) -> Viewpoint:
+        def terms_for(voice: str) -> list[Term]:
+            takes_after = voice if voice in old.predicted else old.predicted[0]
+            source = takes_after if voice in new.predicted or viewpoint.is_alike_on(old.voices) else voice
+            terms = (term for term in viewpoint.terms if VOICES[term.voice] == source)
+            return [term._replace(voice=VOICES.index(voice)) for term in terms]
+
+        return Viewpoint.of(term for voice in new.voices for term in terms_for(voice))
+
+    viewpoints = dict.fromkeys(v for v in map(moved, system.viewpoints) if v.predicts(attribute, new.predicted))
+    return replace(
+        system,
+        viewpoints=tuple(viewpoints) or (Viewpoint.parse(f"({attribute}){new.voices}"),),
+        stm=system.stm and _moved(system.stm, attribute, old, new),
+    )

@@ -1,0 +1,26 @@
+"""A plot of cross-entropy, in the window's colours."""
+
+import pyqtgraph as pg
+
+
+class Chart(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self, name: str, along: str = "") -> None:
+        super().__init__(enableMenu=False)
+        self.setAccessibleName(name)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.setLabel("left", "bits")
+        self.getAxis("left").enableAutoSIPrefix(False)
+        if along:
+            self.setLabel("bottom", along)
+            self.getAxis("bottom").setTickSpacing(1, 1)
+        self.key = self.addLegend(offset=(-10, 10))
+        self.begin()
+
+    def begin(self) -> None:
+        """Clear it for drawing."""
+        self.clear()
+        self.setBackground(self.palette().base().color())
+        self.key.setLabelTextColor(ink := self.palette().text().color())
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTextPen(ink)

@@ -1,0 +1,90 @@
+"""The Models window, which only puts its three pages together."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QToolButton, QWidget
+
+from mvs_engine.errors import InputError
+from mvs_engine.generation.harmonising import check_harmonises
+from mvs_studio.files import Files
+from mvs_studio.panels.status import ProgressView
+from mvs_studio.panels.widgets import across, button, choice, down, having, label, offer
+from mvs_studio.state import edits
+from mvs_studio.state.studio import Studio
+from mvs_studio.workbench.comparer import Comparer
+from mvs_studio.workbench.draft import Draft
+from mvs_studio.workbench.editor import Editor
+from mvs_studio.workbench.selector import Selector
+
+
+class Workbench(QWidget):
+    def __init__(self, parent: QWidget, studio: Studio) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Models – MVS Studio")
+        self.studio, self.draft, files = studio, Draft(studio), Files(self, studio)
+        self.models = choice("Start from", {}, self._start_from)
+        self.title, self.version = having(QLineEdit(maxLength=60), accessibleName="Title"), label()
+        self.title.editingFinished.connect(self._rename)
+        history = self.draft.history
+        self.undo, self.redo = QToolButton(), QToolButton()
+        for tool, action, keys in (
+            (self.undo, history.createUndoAction(self), QKeySequence.StandardKey.Undo),
+            (self.redo, history.createRedoAction(self), QKeySequence.StandardKey.Redo),
+        ):
+            action.setIconText(keys.name)
+            action.setShortcuts(keys)
+            tool.setDefaultAction(action)
+            self.addAction(action)
+        self.open = button("Open…", lambda: files.open_model(self.draft.start_from, self.draft.refused.emit))
+        self.save = button("Save…", lambda: files.save_model(self.draft.model, self.draft.refused.emit))
+        self.use = button("Use on the tune", self._use, "Keep it in your models, and set it beside the other versions")
+        self.editor, self.selector, self.comparer = Editor(self.draft), Selector(self.draft), Comparer(self.draft)
+        self.tabs = QTabWidget()
+        for title, page in (("&Edit", self.editor), ("&Select", self.selector), ("&Compare", self.comparer)):
+            self.tabs.addTab(page, title)
+        self.tabs.setCornerWidget(ProgressView(studio))
+        bar = across(self.models, self.title, self.version, self.undo, self.redo, self.open, self.save, self.use)
+        self.setLayout(down(bar, self.tabs))
+        self.draft.refused.connect(lambda: self.tabs.setCurrentWidget(self.editor))
+        self.draft.changed.connect(self._refresh)
+        studio.shelf.changed.connect(self._refresh)
+        studio.prepared.connect(self._measure)
+        studio.changed.connect(self._describe)
+        self.resize(1180, 660)
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._measure()
+        self._describe()
+
+    def _measure(self) -> None:
+        if self.isVisible():
+            self.draft.measure()
+
+    def _describe(self) -> None:
+        if self.isVisible():
+            self.editor.builder.describe()
+
+    def _start_from(self, name: str) -> None:
+        if name:
+            self.draft.start_from(self.studio.shelf.models[name])
+
+    def _refresh(self) -> None:
+        offer(self.models, {"": "Start from…"} | {name: m.title for name, m in self.studio.shelf.models.items()}, "")
+        self.title.setText(self.draft.model.title)
+        self.version.setText(f"is of version {self.draft.model.version}  ")
+
+    def _rename(self) -> None:
+        self.draft.edit("Rename", lambda model: replace(model, title=self.title.text().strip() or model.title))
+
+    def _use(self) -> None:
+        try:
+            if not self.draft.model.melodic:
+                check_harmonises(self.draft.model)
+        except InputError as error:
+            self.draft.refused.emit(str(error))
+        else:
+            model = self.studio.shelve(self.draft.model)
+            self.studio.edit("Add a model", lambda document: edits.with_model(document, model))
