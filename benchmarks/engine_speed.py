@@ -1,32 +1,25 @@
-"""`mvs evaluate` against the oracle on the speed case, in CPU time. The oracle takes some minutes."""
+"""`mvs evaluate` and `mvs select` against the oracle on the speed case. The oracle takes some minutes."""
 
-import json
-import resource
-import subprocess
 import sys
-from pathlib import Path
 
+from commands import MVS, timed
 from shared import SHARED
 
 CASES = SHARED / "reference/cases"
 
-
-def timed(*command):
-    """What a command prints, and the CPU time of its whole process."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return json.loads(printed), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
-
-
 if __name__ == "__main__":
-    ours = [Path(sys.executable).with_name("mvs"), "evaluate", "--model", CASES / "speed.json", "--json"]
-    ours += ["--corpus", CASES / "corpus.json", "--split", "index"]
-    timed(*ours)  # The first run may have to compile.
-    mine, my_process = sorted((timed(*ours) for _ in range(3)), key=lambda run: run[1])[1]
-    oracle, its_process = timed(sys.executable, SHARED / "reference/oracle.py", CASES / "speed.json")
-    print(f"Bits a chord: {mine['bits_per_chord']:.9f} against the oracle's {oracle['total']:.9f}")
+    case = ["--model", CASES / "speed.json", "--corpus", CASES / "corpus.json", "--split", "index", "--json"]
+    timed(MVS, "evaluate", *case)  # The first run may have to compile.
+    ours = sorted((timed(MVS, "evaluate", *case) for _ in range(3)), key=lambda run: run.cpu)[1]
+    selection = timed(MVS, "select", *case, "--exhaustive", "-o", "selected.json")
+    oracle = timed(sys.executable, SHARED / "reference/oracle.py", CASES / "speed.json")
+    print(f"Bits a chord: {ours.printed['bits_per_chord']:.9f} against the oracle's {oracle.printed['total']:.9f}")
     for name, time, its in (
-        ("Training and prediction", mine["cpu_seconds"], oracle["cpu_seconds"]),
-        ("Whole process", my_process, its_process),
+        ("Training and prediction", ours.printed["cpu_seconds"], oracle.printed["cpu_seconds"]),
+        ("Whole process", ours.cpu, oracle.cpu),
     ):
         print(f"{name}: {time:.2f} CPU s against {its:.0f}, {its / time:.0f} times as fast")
+    tried = sum(played["tried"] for played in selection.printed["rounds"])
+    print(f"Selection: {selection.printed['bits_per_chord']:.3f} bits after trying {tried} systems")
+    print(f"  {selection.wall:.1f} s, {selection.wall / oracle.wall:.3f} of one oracle run")
+    print(f"  {selection.cpu / selection.wall:.2f} cores, {selection.megabytes:.0f} MB")
