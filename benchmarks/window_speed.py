@@ -1,6 +1,5 @@
 """How quickly the real window answers, on a hymn of 16 bars. It needs a display, or QT_QPA_PLATFORM=offscreen."""
 
-import gc
 import sys
 import threading
 import time
@@ -39,6 +38,10 @@ class Driver:
         loop.exec()
         check.stop()
 
+    def pause(self, seconds):
+        until = time.perf_counter() + seconds
+        self.wait(lambda: time.perf_counter() > until)
+
     def settle(self):
         self.wait(lambda: not self.studio.jobs.running)
 
@@ -70,7 +73,6 @@ def report(name, seconds):
 
 
 def megabytes():
-    gc.collect()
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
 
 
@@ -91,6 +93,7 @@ def main():
         "Another to three versions",
         [user.timed(actions["Another"].trigger, engraved, user.all_shown) for _ in range(5)],
     )
+    user.pause(0.5)  # As long as it takes to reach for the mouse.
     clicks = [(row, note) for note in range(1, len(tune.melody), 4) for row in range(3)]
     report(
         "Click to explanation", [user.timed(lambda at=at: user.click(*at), window.inspector.explained) for at in clicks]
@@ -98,6 +101,7 @@ def main():
 
     window.main_bar.method.setCurrentText("Sample")
     window.main_bar.method.activated.emit(1)
+    user.settle()
     actions["Thresholds panel"].trigger()
     user.settle()
     slider = window.thresholds.sliders[2][1]
@@ -112,7 +116,7 @@ def main():
         slider.sliderPressed.emit()
         for position in range(100):
             slider.setValue(position)
-            QTest.qWait(10)
+            user.pause(0.01)
         user.settle()
         used.append(f"{megabytes():.0f} MB, {threading.active_count()} threads")
     print(f"After each drag of 100 steps: {'; '.join(used)}")

@@ -1,6 +1,7 @@
 """`mvs-studio [FILE]`"""
 
 import argparse
+import gc
 import multiprocessing
 import os
 import sys
@@ -15,6 +16,9 @@ def share_the_interpreter() -> None:
     """Keep the window lively while jobs run."""
     # Python's own 5 ms would be paid for every call into Qt.
     sys.setswitchinterval(0.0002)
+    # A full collection stops every thread for as long as it takes to visit all that was ever imported.
+    gc.set_threshold(20_000)
+    gc.freeze()
 
 
 def main() -> None:

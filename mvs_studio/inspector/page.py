@@ -42,7 +42,9 @@ class Bench:
         if len(alternative.pitches) == 1:
             return str(alternative.pitches[0])
         return (
-            chord_name(alternative.label, "uk" if dialect in ("", "figures") else dialect) if alternative.label else "–"
+            chord_name(alternative.label, "uk" if dialect in ("", "figures") else dialect)
+            if alternative.label
+            else "clash"
         )
 
 

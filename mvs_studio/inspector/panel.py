@@ -1,18 +1,21 @@
 """Why this chord?"""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from mvs_engine.explanation.explainer import Alternative, Explainer, Explanation
 from mvs_engine.explanation.sentences import percent
 from mvs_studio.inspector.alternatives import AlternativesPage
+from mvs_studio.inspector.explaining import REMEMBERED
 from mvs_studio.inspector.page import Bench, Subject
 from mvs_studio.inspector.passages import PassagesPage
 from mvs_studio.inspector.viewpoints import ViewpointsPage
 from mvs_studio.inspector.why_not import WhyNotPage
 from mvs_studio.panels.widgets import bold, down, label
 from mvs_studio.state.document import Take
+
+IDLE_MS = 250
 
 
 class Inspector(QWidget):
@@ -42,6 +45,17 @@ class Inspector(QWidget):
         self.alternatives.questioned.connect(self._question)
         for signal in (self.studio.selected, self.studio.changed, bench.view.engraved):
             signal.connect(self._refresh)
+        self._idle = QTimer(self, singleShot=True, interval=IDLE_MS)
+        self._idle.timeout.connect(self._prepare)
+        self.studio.jobs.changed.connect(self._idle.start)
+        self._prepared: tuple[Take, ...] = ()
+
+    def _prepare(self) -> None:
+        """Read the rows while nothing else is going on, so that the first click on each is as quick as the rest."""
+        if not self.studio.jobs.running and self._prepared != (rows := self.studio.document.rows[:REMEMBERED]):
+            self._prepared = rows
+            for row, take in enumerate(rows):
+                self.bench.explaining.ask((self, row), take, lambda explainer: explainer.explain(0), lambda _: None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

@@ -15,6 +15,7 @@ from mvs_engine.evaluation.calibration import calibrate, forbidden_shares
 from mvs_engine.evaluation.cross_validation import Evaluation, usual_folds
 from mvs_engine.models.spec import Model, Task
 from mvs_studio import theme
+from mvs_studio.panels.chart import Chart
 from mvs_studio.panels.widgets import across, button, choice, down, having, label, offer
 from mvs_studio.state import edits
 from mvs_studio.state.jobs import Job
@@ -54,13 +55,10 @@ class ThresholdPanel(QWidget):
             row[2].setFixedWidth(self.fontMetrics().horizontalAdvance("1.2e-05 · 1000 left "))
             for column, widget in enumerate(row):
                 layout.addWidget(widget, number, column)
-        self.curve = pg.PlotWidget(enableMenu=False)
-        self.curve.setAccessibleName("Share of real chords forbidden")
-        self.curve.setMouseEnabled(False, False)
-        self.curve.hideButtons()
-        self.curve.setLabels(left="% of real choices cut", bottom="threshold")
+        self.curve = Chart("Share of real chords forbidden", "% of real choices cut", "threshold")
+        self._marks: list[pg.ScatterPlotItem] = []
         self.curve.getAxis("bottom").setTicks([[(power, f"{10.0**power:g}") for power in range(-DECADES, 1, 2)]])
-        self.curve.setXRange(-DECADES, 0)
+        self.curve.setRange(xRange=(-DECADES, 0), yRange=(0, 60))
         self.calibrate = button(
             "Calibrate",
             self._calibrate,
@@ -143,22 +141,27 @@ class ThresholdPanel(QWidget):
         key = model, self.studio.document.corpus
         evaluation, palette = self._evaluations.get(key), self.palette()
         self.calibrate.setEnabled(evaluation is not None)
-        if (state := (key, evaluation is None, shares, palette.base().color().name())) == self._plotted:
-            return
-        self._plotted = state
-        self.curve.clear()
-        self.curve.setBackground(palette.base().color())
-        for side in ("left", "bottom"):
-            self.curve.getAxis(side).setTextPen(palette.text().color())
         if not evaluation:
             self._evaluate(*key)
+        # Making a plot's items takes far longer than moving them.
+        if (state := (key, evaluation is None, palette.base().color().name())) != self._plotted:
+            self._plotted = state
+            self._restart_plot(evaluation)
+        for mark, (task, share) in zip(self._marks, shares.items(), strict=False):
+            here = np.array([max(share, 10.0**-DECADES)])
+            if evaluation and mark.data["x"].tolist() != np.log10(here).tolist():
+                mark.setData(np.log10(here), 100 * forbidden_shares(evaluation, task, here))
+
+    def _restart_plot(self, evaluation: Evaluation | None) -> None:
+        self.curve.begin()
+        self._marks, powers = [], np.linspace(-DECADES, 0, 60)
+        if not evaluation:
             return
-        powers = np.linspace(-DECADES, 0, 60)
-        for number, (task, share) in enumerate(shares.items()):
-            colour, here = theme.row_colour(number, self), np.array([max(share, 10.0**-DECADES)])
-            self.curve.plot(powers, 100 * forbidden_shares(evaluation, task, 10**powers), pen=colour, antialias=True)
-            mark = {"symbol": theme.SYMBOLS[number % 6][0], "symbolBrush": colour, "symbolPen": None, "symbolSize": 9}
-            self.curve.plot(np.log10(here), 100 * forbidden_shares(evaluation, task, here), **mark)
+        for number, task in enumerate(evaluation.shares):
+            colour, cut = theme.row_colour(number, self), forbidden_shares(evaluation, task, 10**powers)
+            self.curve.addItem(pg.PlotCurveItem(powers, 100 * cut, pen=colour, antialias=True))
+            self._marks.append(pg.ScatterPlotItem(symbol=theme.SYMBOLS[number % 6][0], brush=colour, pen=None, size=9))
+            self.curve.addItem(self._marks[-1])
 
     def _evaluate(self, model: Model, source: str) -> None:
         def work(job: Job) -> Evaluation:

@@ -1,13 +1,19 @@
 """A scrolling widget that draws an engraving."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from mvs_engine.engraving.engraver import INK, SPACE, Engraving, Tile
 
 MARGIN = 2 * SPACE
+
+
+Pictures = dict[tuple[Tile, float, bytes], QImage]
+"""By tile, scale and ink."""
 
 
 class EngravedArea(QAbstractScrollArea):
@@ -27,10 +33,36 @@ class EngravedArea(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.engraving: Engraving | None = None
         self.zoom, self.scale = 1.0, 1.0
-        self._pictures: dict[tuple[Tile, float, bytes], QPixmap] = {}
+        self._pictures: Pictures = {}
 
-    def show_engraving(self, engraving: Engraving | None) -> None:
-        self.engraving = engraving
+    def drawing_ahead(self) -> Callable[[Engraving], Pictures]:
+        """A function with which another thread can draw the tiles that will be in view."""
+        room, ratio, ink = self._room(), self.devicePixelRatioF(), self._ink()
+        left = self.horizontalScrollBar().value() / self.scale
+
+        def draw(engraving: Engraving) -> Pictures:
+            scale = self._scale_for(engraving.height + MARGIN, room[1])
+            seen = (
+                tile
+                for tile in engraving.tiles
+                if tile.right > left - self.gutter / scale and tile.left < left + room[0] / scale
+            )
+            return {(tile, scale * ratio, ink): _picture(tile, scale * ratio, ink) for tile in seen}
+
+        return draw
+
+    def _room(self) -> tuple[int, int]:
+        size = self.maximumViewportSize()
+        return size.width() - self.gutter, size.height() - self.ruler - self.horizontalScrollBar().sizeHint().height()
+
+    def _scale_for(self, height: float, room: int) -> float:
+        return self.zoom * min(max(room / height, self.spaces[0] / SPACE), self.spaces[1] / SPACE)
+
+    def _ink(self) -> bytes:
+        return self.palette().text().color().name().encode()
+
+    def show_engraving(self, engraving: Engraving | None, pictures: Pictures | None = None) -> None:
+        self.engraving, self._pictures = engraving, pictures or {}
         self.fit()
 
     def set_zoom(self, zoom: float) -> None:
@@ -38,11 +70,10 @@ class EngravedArea(QAbstractScrollArea):
         self.fit()
 
     def fit(self) -> None:
-        across, down, size = self.horizontalScrollBar(), self.verticalScrollBar(), self.maximumViewportSize()
+        across, down, room = self.horizontalScrollBar(), self.verticalScrollBar(), self._room()
         left = across.value() / self.scale
         width, height = (self.engraving.width + MARGIN, self.engraving.height + MARGIN) if self.engraving else (0, 1)
-        room = size.width() - self.gutter, size.height() - self.ruler - across.sizeHint().height()
-        self.scale = self.zoom * min(max(room[1] / height, self.spaces[0] / SPACE), self.spaces[1] / SPACE)
+        self.scale = self._scale_for(height, room[1])
         for bar, length, seen in ((across, width, room[0]), (down, height, room[1])):
             bar.setRange(0, max(int(length * self.scale - seen), 0))
             bar.setPageStep(seen)
@@ -88,12 +119,12 @@ class EngravedArea(QAbstractScrollArea):
 
     def _paint_tiles(self, painter: QPainter, engraving: Engraving) -> None:
         left, right = (self.in_music(QPointF(x, 0)).x() for x in (0, self.viewport().width()))
-        ratio, ink = self.devicePixelRatioF(), self.palette().text().color().name().encode()
+        ratio, ink = self.devicePixelRatioF(), self._ink()
         keys = [(tile, self.scale * ratio, ink) for tile in engraving.tiles if tile.right > left and tile.left < right]
-        self._pictures = {key: self._pictures.get(key) or _picture(*key) for key in keys}
+        self._pictures = {key: self._pictures[key] if key in self._pictures else _picture(*key) for key in keys}
         for (tile, scale, _), picture in self._pictures.items():
             picture.setDevicePixelRatio(ratio)
-            painter.drawPixmap(self.origin() + QPointF(int(tile.left * scale), int(-SPACE * scale)) / ratio, picture)
+            painter.drawImage(self.origin() + QPointF(int(tile.left * scale), int(-SPACE * scale)) / ratio, picture)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.viewport().update()
@@ -111,10 +142,12 @@ class EngravedArea(QAbstractScrollArea):
             self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - event.angleDelta().y())
 
 
-def _picture(tile: Tile, scale: float, ink: bytes) -> QPixmap:
+def _picture(tile: Tile, scale: float, ink: bytes) -> QImage:
     renderer = QSvgRenderer(tile.svg.replace(INK, ink))
     box = renderer.viewBoxF()
-    picture = QPixmap(int(box.width() * scale) + 2, int(box.height() * scale) + 2)
+    picture = QImage(
+        int(box.width() * scale) + 2, int(box.height() * scale) + 2, QImage.Format.Format_ARGB32_Premultiplied
+    )
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         # Tiles start on whole pixels, and keep the remainder inside, so that their staff lines meet.

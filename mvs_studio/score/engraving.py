@@ -1,5 +1,6 @@
 """Engraving in a process of its own, because Verovio would hold the GIL and stall the window and the sound."""
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -13,13 +14,14 @@ from mvs_engine.engraving.mei import Row
 from mvs_engine.errors import Cancelled
 
 
-def _follow_parent() -> None:
+def _set_up() -> None:
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             wait([parent.sentinel])
             os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
+    gc.set_threshold(100_000)  # An engraving is tens of thousands of elements, none of them garbage.
 
 
 class Engraver:
@@ -28,7 +30,7 @@ class Engraver:
 
     @staticmethod
     def _started() -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up)
         pool.submit(int)
         return pool
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from mvs_engine.music import VOICE_NAMES
 from mvs_engine.music.editing import with_phrase_end
 from mvs_studio import theme
-from mvs_studio.score.area import EngravedArea
+from mvs_studio.score.area import EngravedArea, Pictures
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.margins import paint_headings, paint_ruler
 from mvs_studio.score.marks import Marks
@@ -83,15 +83,20 @@ class ScoreView(EngravedArea):
             return
         self._asked = asked
 
-        def engrave(job: Job) -> Sheet | None:
-            rows = [row.row(dialect, words and not index) for index, row in enumerate(shown)]
-            return Sheet(shown, rows, self._engraver(rows)) if rows else None
+        draw = self.drawing_ahead()
 
-        self.studio.jobs.start(self, "engrave", engrave, self._show)
+        def engrave(job: Job) -> tuple[Sheet | None, Pictures]:
+            if not (rows := [row.row(dialect, words and not index) for index, row in enumerate(shown)]):
+                return None, {}
+            sheet = Sheet(shown, rows, self._engraver(rows))
+            job.progress("", 0)
+            return sheet, draw(sheet.engraving)
 
-    def _show(self, sheet: Sheet | None) -> None:
+        self.studio.jobs.start(self, "engrave", engrave, lambda made: self._show(*made))
+
+    def _show(self, sheet: Sheet | None, pictures: Pictures) -> None:
         old, self.sheet = self.sheet, sheet
-        self.show_engraving(sheet.engraving if sheet else None)
+        self.show_engraving(sheet.engraving if sheet else None, pictures)
         if sheet and (not old or old.shown[0].score.title != sheet.shown[0].score.title):
             self.horizontalScrollBar().setValue(0)
         self.engraved.emit()

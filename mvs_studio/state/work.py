@@ -1,5 +1,6 @@
 """What the background threads do for a take."""
 
+import gc
 import time
 from collections.abc import Callable, Sequence
 
@@ -28,7 +29,9 @@ def prepare(source: str, models: Sequence[Model], job: Job) -> Corpus:
             for stage in model.stages:
                 shared_training(stage, corpus, (0,))
         else:
-            harmonise(typed_score("D5 C5"), model, corpus)
+            score = harmonise(typed_score("D5 C5"), model, corpus).score
+            Explainer(score, model, corpus).explain(0)
+    gc.freeze()  # Numba's own objects, which are as many again as all the rest.
     return corpus
 
 

@@ -15,9 +15,9 @@ from mvs_engine.models.spec import Model
 from mvs_engine.selection.hybrids import hybrid
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 from mvs_studio import theme
+from mvs_studio.panels.chart import Chart
 from mvs_studio.panels.widgets import across, button, choice, down, entry, having, label, table
 from mvs_studio.state.jobs import Job
-from mvs_studio.workbench.chart import Chart
 from mvs_studio.workbench.draft import Draft
 
 ABOUT = "Cross-entropy with its standard error, on folds by tune. Fewer bits are better."

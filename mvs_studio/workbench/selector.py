@@ -18,9 +18,9 @@ from mvs_engine.selection.plan import METHODS, Plan
 from mvs_engine.selection.selecting import select
 from mvs_engine.viewpoints.primitives import ALL_PRIMITIVES, THESIS_PRIMITIVES
 from mvs_studio import theme
+from mvs_studio.panels.chart import Chart
 from mvs_studio.panels.widgets import across, button, choice, down, entry, having, label, offer, table
 from mvs_studio.state.jobs import Job
-from mvs_studio.workbench.chart import Chart
 from mvs_studio.workbench.draft import Draft
 from mvs_studio.workbench.fields import Field, Fields, Number
 
@@ -73,7 +73,8 @@ class Selector(QWidget):
         self.start, self.cancel = button("Select", self._start_or_pause), button("Cancel", self._cancel)
         self.bar = having(QProgressBar(), maximum=1000, textVisible=False, accessibleName="Progress of the selection")
         self.status = label("Select chooses viewpoints for the model being edited, on folds by tune.", wrap=True)
-        self.chart = Chart("Cross-entropy by round", "round")
+        self.chart = Chart("Cross-entropy by round", along="round")
+        self.chart.getAxis("bottom").setTickSpacing(1, 1)
         self.table = table("Rounds", ["Task", "Round", "Bits", "Added and deleted"])
         watching = down(self.chart, self.table, self.bar, self.status, margin=0)
         watching.setStretch(0, 1)

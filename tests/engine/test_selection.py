@@ -92,9 +92,9 @@ def test_each_round_is_what_evaluating_every_candidate_alone_would_choose(corpus
 
 def test_a_deleted_viewpoint_is_still_linked_except_by_vs1_and_a_margin_saves_work(corpus):
     def tried(**options):
-        plan = Plan(primitives=FEW, linking="across", tuning="never", folds=3, **options)
-        rounds = select(bass_model(), corpus, plan).rounds[:6]
-        assert ("(Pitch)B",) in [played.deleted for played in rounds[:-1]]
+        plan = Plan(primitives=FEW, keep=True, tuning="never", folds=3, **options)
+        rounds = select(bass_model("(Contour)SB", "(ScaleDegree)SB", bias=0), corpus, plan).rounds[:4]
+        assert ("(Contour)SB",) in [played.deleted for played in rounds[:-1]]
         return sum(played.tried for played in rounds)
 
     assert tried(method="VS1", margin=10) < tried(method="VS2", margin=10) < tried(margin=10) > tried(margin=0)

@@ -166,7 +166,7 @@ def test_any_models_and_the_files_own_setting_stand_side_by_side(user):
         True,
         [],
     )
-    user.command("Version 0 ")
+    user.command("Profile the melody")
     assert len(user.window.profile.lines[3].ticks) == len(user.score(3).melody)
 
 
@@ -200,7 +200,7 @@ def test_the_profile_grows_splits_and_exports(user, tunes, tmp_path, monkeypatch
         assert [line.name for line in panel.lines] == names
         assert sum(line.surprise for line in panel.lines) == pytest.approx(whole.surprise)
     user.choose(panel.split, "by viewpoint")
-    assert len(panel.lines) >= 10
+    assert len(panel.lines) == len(user.studio.take.model.stages[0].viewpoints("Pitch")) > 1
     user.file_dialog("Export profiles as CSV", tmp_path / "bits")
     user.file_dialog("Export score and profiles as a picture", tmp_path / "bits")
     head, first = (line.split(",") for line in (tmp_path / "bits.csv").read_text("utf-8-sig").splitlines()[:2])

@@ -19,14 +19,14 @@ LOWEST = 1e-4
 
 def forbidden_shares(evaluation: Evaluation, task: Task, thresholds: Floats) -> Floats:
     """The share of the corpus's real choices that each threshold would forbid: the thesis's Figure 9.2."""
-    return np.searchsorted(np.sort(evaluation.shares[task]), thresholds) / len(evaluation.shares[task])
+    return np.searchsorted(evaluation.shares[task], thresholds) / len(evaluation.shares[task])
 
 
 def can_calibrate(model: Model) -> bool:
     return can_compose(model) if model.melodic else can_harmonise(model)
 
 
-def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float]) -> Floats:
+def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float], seed: int = 0) -> Floats:
     """For each task, the bits per choice in samples on some of the corpus's own melodies, or in their keys."""
     named = tuple((str(task), share) for task, share in thresholds.items())
     pieces = np.unique(np.linspace(0, len(corpus.pieces) - 1, TUNES).astype(int)).tolist()
@@ -35,7 +35,7 @@ def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float]) ->
     def work(piece: int) -> None:
         tune, settings = (
             as_score(corpus.slices[corpus.owners == piece], ""),
-            Settings("sample", piece, thresholds=named),
+            Settings("sample", seed + piece, thresholds=named),
         )
         if model.melodic:
             score = compose(Form(tune.key, phrases=(8,) * 6), model, corpus, settings)

@@ -44,7 +44,7 @@ class Evaluation:
     surprise: dict[Task, list[Floats]]
     """For each piece, the bits that each of a task's chords cost."""
     shares: dict[Task, Floats]
-    """Each choice's probability as a share of the likeliest's: a threshold above that would forbid it."""
+    """Each choice's probability as a share of the likeliest's, least first: a threshold above it forbids it."""
     lengths: Ints
     """Each piece's chords in the full expansion of all the voices, so that every version is measured per the same."""
     tunes: Ints
@@ -138,7 +138,7 @@ class CrossValidation:
         pieces = np.column_stack([cuts[:-1], cuts[1:], np.ones(len(cuts) - 1, int) if tested is None else tested])
         folds = [pieces[fold] for fold in self.folds if pieces[fold, 2].any()]
         counts, logs = (
-            count(stage, attribute, systems, rows, self._tessitura()),
+            count(stage, attribute, systems, rows, self._tessitura(), roomy=True),
             np.zeros((len(systems) + 1, len(rows))),
         )
         effort = counts.ends[..., 0].size * len(domain.chords) // len(np.unique(domain.givens))
@@ -174,7 +174,7 @@ class CrossValidation:
             if (bits := self._remembered.pop(key, None)) is None:
                 bits = self.test(stage, task.attribute, [system], material, report=report)
             self._remembered = dict([*self._remembered.items(), (key, bits)][-REMEMBERED_TASKS:])
-            surprise[task], shares[task] = np.split(bits[0], material.cuts[1:-1]), 2 ** (bits[1] - bits[0])
+            surprise[task], shares[task] = np.split(bits[0], material.cuts[1:-1]), np.sort(2 ** (bits[1] - bits[0]))
         lengths = self.lengths(model.melodic)
         tunes = np.array(self.corpus.tunes) if self.split == "tune" else np.arange(len(lengths))
         return Evaluation(surprise, shares, lengths, tunes, time.process_time() - started)

@@ -59,10 +59,8 @@ class Objector:
             after = slices[origin + 1]
             ties = ((unpack(pitches) == unpack(after["pitch"])) @ (1 << np.arange(4))) & after["cont"]
             later = self._costs(origin + 1, records["index"], np.full(count, after["pitch"]), ties, free + count, False)
-        key = next(
-            (label.key for label in reversed(self._labels) if label.start <= slices["tick"][origin]),
-            self._reading.score.key,
-        )
+        current = next((label for label in reversed(self._labels) if label.start <= slices["tick"][origin]), None)
+        key = current.key if current else self._reading.score.key
         found = []
         for record, own, then in zip(records[:-1], costs, later - later[-1], strict=False):
             spelled = tuple(Pitch(int(m), int(f)) for m, f in zip(record["pitch"], record["fifths"], strict=True) if m)
@@ -70,6 +68,9 @@ class Objector:
             label = (
                 Label(tick, tick, key, spelled[-1].fifths - int(SPELLINGS[kind, member]), kind, member)
                 if kind
+                # Notes that make no chord by themselves decorate the piece's own, if they stand on its bass.
+                else current
+                if record["pitch"][BASS] == records[-1]["pitch"][BASS] and not self._melodic
                 else None
             )
             faults, worse = (

@@ -82,7 +82,9 @@ def compose(
     if not can_compose(model):
         raise InputError(f"{model.name} cannot compose: that needs a melody model, or one stage for all four voices")
     stage, shares = model.stages[0], settings.thresholds_for(model)
-    blind = replace(model, stages=(replace(stage, given="", predicted=stage.voices),))
+    # With no melody to lead it on, a harmony model that learns from its own output goes round in circles.
+    systems = stage.systems if model.melodic else tuple((n, replace(s, memory="LTM")) for n, s in stage.systems)
+    blind = replace(model, stages=(replace(stage, given="", predicted=stage.voices, systems=systems),))
     progress("Composing", 0)
     (run,) = start_runs(blind, corpus, (int(form.key.minor),), ())
     floors = [shares.get(Task(stage.predicted, attribute), 0) for attribute in ATTRIBUTES]
@@ -169,7 +171,7 @@ class _Composer:
         at_rest = np.isin(above_bass, (0b10010001, 0b10001001) if self.voices > 1 else (1,))
         home = (degrees[:, [0, -1]] == 0).all(axis=1) if final else np.isin(degrees[:, 0], (0, 2, third, 5, 7, 11))
         fresh = np.isin(degrees[:, 0], (0, third, 7)) | (onset != self.start)
-        # Left alone, the short-term model learns that a repeat was right, and never moves again.
+        # A repeat is the likeliest thing after a repeat.
         before = self.run.rows[drafts[:, PREVIOUS]]
         earlier = self.run.rows[before[:, PREVIOUS], PITCH]
         stuck = ((values ^ before[:, PITCH]) | (values ^ earlier)) & 127 == 0

@@ -53,7 +53,7 @@ class Space(NamedTuple):
 
 def working_space(question: Question, trie: Trie) -> Space:
     domain, reach = question.domain, question.reach
-    widest = int(np.unique(domain.givens, return_counts=True)[1].max())
+    widest = int(np.diff(np.flatnonzero(np.diff(domain.givens, prepend=-1, append=-1))).max())
     durations = len(domain.durations) + 1
     # Holding a voice leaves a fraction of the chords, and never more than all of them.
     options = max(widest << domain.predicted_voices.bit_count() * (question.unknown >> CONT & 1), durations) + 1

@@ -43,11 +43,16 @@ def train(stage: Stage, corpus: Corpus, modes: tuple[int, ...] = (0, 1)) -> Trai
     return Trained(rows, used[origins], cuts, counts)
 
 
-def count(stage: Stage, attribute: str, systems: Sequence[System], rows: Ints, tessitura: Floats) -> Counts:
-    """The counts of every viewpoint that any of the systems has for the attribute."""
+def count(
+    stage: Stage, attribute: str, systems: Sequence[System], rows: Ints, tessitura: Floats, roomy: bool = False
+) -> Counts:
+    """The counts of every viewpoint that any of the systems has for the attribute.
+
+    `roomy` counts are quicker to make, and slower to fork.
+    """
     first = systems[0]
     codes = compile_viewpoints(stage.viewpoints(attribute, systems), stage.predicted, tessitura, first.by_mode)
-    counts = Counts(codes, first.reach, any(side.update_exclusion for side in first.sides), len(rows))
+    counts = Counts(codes, first.reach, any(side.update_exclusion for side in first.sides), len(rows) * roomy)
     counts.add_rows(rows, 0, len(rows))
     counts.learn(counts.ends, 1)
     return counts

@@ -34,8 +34,8 @@ SHARES: tuple[dict[str, dict[int, float]], ...] = (
     },
 )
 UNHEARD_OF = 0.02
-# In nats.
-COSTS = {"change": 3.5, "change between phrases": 3.0, "remote": 1.5, "away": 0.05, "ends away": 2.5, "cadence": 4.0}
+# In nats. A change of key is dear, so that one applied dominant is labelled as such.
+COSTS = {"change": 5.0, "change between phrases": 3.5, "remote": 1.5, "away": 0.05, "ends away": 2.5, "cadence": 4.0}
 
 _MINOR, _TONICS = np.divmod(np.arange(24), 12)
 _LOGS = np.log([[[mode.get(k.name, {}).get(d, UNHEARD_OF) for d in range(12)] for k in KINDS] for mode in SHARES])

@@ -1,19 +1,18 @@
-"""A plot of cross-entropy, in the window's colours."""
+"""A plot in the window's colours."""
 
 import pyqtgraph as pg
 
 
 class Chart(pg.PlotWidget):  # type: ignore[misc]
-    def __init__(self, name: str, along: str = "") -> None:
+    def __init__(self, name: str, up: str = "bits", along: str = "") -> None:
         super().__init__(enableMenu=False)
         self.setAccessibleName(name)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.setLabel("left", "bits")
+        self.setLabel("left", up)
         self.getAxis("left").enableAutoSIPrefix(False)
         if along:
             self.setLabel("bottom", along)
-            self.getAxis("bottom").setTickSpacing(1, 1)
         self.key = self.addLegend(offset=(-10, 10))
         self.begin()
 
