@@ -123,7 +123,7 @@ def main():
     print(f"Event loop held for at most {1000 * max(user.stalls):.0f} ms")
     waited, limit = 1000 * window.speakers.longest_wait, 1000 * PERIOD * PERIODS
     print(f"Sound was asked for at least every {waited:.0f} ms; it would stutter at {limit:.0f}")
-    window.close()
+    window.leave()
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="mvs-studio", description="Harmonise hymn tunes, and see why each chord was chosen."
     )
-    parser.add_argument("file", nargs="?", type=Path, help="a score to open")
+    parser.add_argument("file", nargs="?", type=Path, help="a score or a project to open")
     options = parser.parse_args()
 
     # The engraving process imports this module too, and needs none of these.
@@ -43,7 +43,7 @@ def main() -> None:
     sys.excepthook = lambda _, error, __: window.studio.complain(describe(error))
     window.show()
     if options.file:
-        window.studio.open_file(options.file)
+        window.files.open_path(options.file)
     status = application.exec()
     # Jobs stop when told, but the first compilation of the kernels cannot be interrupted.
     deadline = time.monotonic() + GRACE

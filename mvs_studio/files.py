@@ -1,142 +1,115 @@
-"""Opening and exporting, through the file dialogs."""
+"""Opening tunes and projects, saving projects, and seeing that no work is dropped unasked."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QPainter, QPixmap
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
 
-from mvs_engine.errors import InputError
-from mvs_engine.explanation.tables import profile_table
-from mvs_engine.formats import READERS, write_score
-from mvs_engine.models.files import load_model, save_model
+from mvs_engine.formats import READERS, read_source
+from mvs_engine.formats.draft import Source
+from mvs_engine.models.files import load_model
 from mvs_engine.models.spec import Model
-from mvs_engine.storage import write_whole
+from mvs_engine.storage import write_file
+from mvs_studio.dialogs import ask_for_file
 from mvs_studio.state import edits
+from mvs_studio.state.document import Document
+from mvs_studio.state.preferences import recalled, remember
+from mvs_studio.state.project import SUFFIX, encode, read_project
 from mvs_studio.state.studio import Studio
 
-SCORE_TYPES = {
-    "MusicXML, closed score (*.musicxml)": "closed",
-    "MusicXML, four staves (*.musicxml)": "open",
-    "Compressed MusicXML (*.mxl)": "closed",
-    "MIDI (*.mid)": "closed",
-}
 MODEL_TYPES = ["Model files (*.json)"]
+PROJECT_TYPES = [f"MVS Studio projects (*{SUFFIX})"]
+RECENT = 10
+Button = QMessageBox.StandardButton
 
 
 class Files:
     def __init__(self, window: QWidget, studio: Studio) -> None:
-        self._window, self.studio, self._folder = window, studio, Path.cwd()
-
-    def _ask(self, title: str, types: list[str], chosen: Callable[[Path, str], object], name: str = "") -> None:
-        """With a `name`, it is for saving. The dialog does not stop the window's work."""
-        dialog = QFileDialog(self._window, title, str(self._folder))
-        dialog.setNameFilters(types)
-        dialog.setFileMode(QFileDialog.FileMode.AnyFile if name else QFileDialog.FileMode.ExistingFile)
-
-        def suit(kind: str) -> None:
-            dialog.setDefaultSuffix(kind[kind.rindex(".") + 1 : -1])
-
-        def accepted(path: str) -> None:
-            self._folder = Path(path).parent
-            chosen(Path(path), dialog.selectedNameFilter())
-
-        if name:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            suit(types[0])
-            dialog.filterSelected.connect(suit)
-            dialog.selectFile(re.sub(r'[\\/:*?"<>|.\x00-\x1f]', "", name)[:100])
-        dialog.fileSelected.connect(accepted)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
-
-    def _write(self, path: Path, write: Callable[[], None], failed: Callable[[str], object] | None = None) -> None:
-        def work(_: object) -> None:
-            try:
-                write()
-            except OSError as error:
-                raise InputError(f"{path}: {error.strerror}") from error
-
-        self.studio.jobs.start(
-            path, "files", work, lambda _: self.studio.said.emit(f"Saved {path.name}.", False), failed
-        )
+        self._window, self.studio = window, studio
 
     def open(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READERS)
-        self._ask("Open a tune", [f"Scores ({patterns})", "All files (*)"], lambda path, _: self.studio.open_file(path))
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (SUFFIX, *READERS))
+        types = [f"Scores and projects ({patterns})", "All files (*)"]
+        ask_for_file(self._window, "Open", types, lambda path, _: self.open_path(path))
 
-    def open_model(self, opened: Callable[[Model], object], failed: Callable[[str], object] | None = None) -> None:
-        def read(path: Path, _: str) -> None:
-            self.studio.jobs.start("model", "files", lambda _: load_model(path), opened, failed)
+    def open_path(self, path: Path) -> None:
+        def done(found: Document | Source) -> None:
+            _note_recent(path)
+            if isinstance(found, Source):
+                self.studio.open_tune(found.score, source=found)
+            else:
+                self.studio.replace_work(f"Open {path.name}", lambda _: found)
 
-        self._ask("Open a model", MODEL_TYPES, read)
+        read = read_project if path.suffix.lower() == SUFFIX else read_source
+        self.studio.jobs.start("open", "files", lambda _: read(path.absolute()), done)
+
+    def save(self, then: Callable[[], object] = lambda: None, afresh: bool = False) -> None:
+        """`then` is called once the file is safely written, and otherwise not at all."""
+        origin, tune = self.studio.document.origin, self.studio.document.tune
+        if origin.path and not afresh:
+            self._save(origin.path, then)
+        elif tune:
+            ask_for_file(
+                self._window, "Save the project", PROJECT_TYPES, lambda path, _: self._save(path, then), tune.title
+            )
+
+    def _save(self, path: Path, then: Callable[[], object]) -> None:
+        document = self.studio.document
+        # Under any other ending it could not be opened again, and might replace a score.
+        path = path if path.suffix.lower() == SUFFIX else _unused(path.with_name(path.name + SUFFIX))
+
+        def done(_: None) -> None:
+            document.origin.path, document.origin.saved = path, document
+            _note_recent(path)
+            self.studio.changed.emit()
+            self.studio.said.emit(f"Saved {path.name}.", False)
+            if self.studio.document is document:
+                then()
+
+        self.studio.jobs.start(path, "files", lambda _: write_file(path, encode(document)), done)
+
+    def before_leaving(self, leave: Callable[[], object]) -> None:
+        document = self.studio.document
+        if not document.unsaved or not document.tune:
+            leave()
+            return
+        question = f"Save your work on “{document.tune.title}”?"
+        box = QMessageBox(QMessageBox.Icon.Question, "MVS Studio", question, parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+        box.setDefaultButton(Button.Save)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        answers: dict[int, Callable[[], object]] = {
+            Button.Save.value: partial(self.save, leave),
+            Button.Discard.value: leave,
+        }
+        box.finished.connect(lambda answer: answers[answer]() if answer in answers else None)
+        box.open()
 
     def add_model(self) -> None:
-        self.open_model(
-            lambda model: self.studio.edit("Add a model", partial(edits.with_model, model=self.studio.shelve(model)))
-        )
+        def add(model: Model) -> None:
+            self.studio.edit("Add a model", partial(edits.with_model, model=self.studio.shelve(model)))
 
-    def save_model(self, model: Model, failed: Callable[[str], object]) -> None:
-        def write(path: Path, _: str) -> None:
-            self._write(path, lambda: save_model(model, path), failed)
+        open_model(self._window, self.studio, add, self.studio.complain)
 
-        self._ask("Save the model", MODEL_TYPES, write, model.title)
 
-    def export_score(self) -> None:
-        take = self.studio.take
-        if take and take.outcome:
-            score = take.score
-            self._ask(
-                f"Export {take.title}",
-                list(SCORE_TYPES),
-                lambda path, kind: self._write(path, lambda: write_score(score, path, SCORE_TYPES[kind])),
-                f"{score.title} - {take.title}",
-            )
-        elif take:
-            self.studio.complain(f"{take.title} is not finished, so it cannot be exported yet.")
+def open_model(
+    parent: QWidget, studio: Studio, opened: Callable[[Model], object], failed: Callable[[str], object]
+) -> None:
+    def read(path: Path, _: str) -> None:
+        studio.jobs.start("model", "files", lambda _: load_model(path), opened, failed)
 
-    def export_profiles(self) -> None:
-        document, profiles = self.studio.document, []
-        for take in document.rows:
-            if take.outcome and take.outcome.profile:
-                about: Mapping[str, object] = {
-                    "title": take.tune.title,
-                    "row": document.name_of(take),
-                    "model": take.model.name,
-                    "corpus": Path(take.corpus).name,
-                }
-                made = (
-                    {"method": take.settings.method, "seed": take.settings.seed}
-                    if take.settings
-                    else {"method": "", "seed": ""}
-                )
-                profiles.append(({**about, **made}, take.score, take.outcome.profile))
-        if profiles:
-            name = f"{profiles[0][1].title} - profiles"
-            self._ask(
-                "Export profiles",
-                ["CSV (*.csv)"],
-                lambda path, _: self._write(path, lambda: write_whole(path, profile_table(profiles))),
-                name,
-            )
-        else:
-            self.studio.complain("There is no profile to export until the tune has been harmonised.")
+    ask_for_file(parent, "Open a model", MODEL_TYPES, read)
 
-    def export_picture(self, widget: QWidget) -> None:
-        """What `widget` shows, at twice the screen's resolution."""
-        picture, data = QPixmap(widget.size() * 2), QBuffer()
-        picture.setDevicePixelRatio(2)
-        picture.fill(widget.palette().window().color())
-        with QPainter(picture) as painter:
-            widget.render(painter, widget.rect().topLeft())
-        picture.save(data, "PNG")
-        image = bytes(data.data().data())
-        self._ask(
-            "Export a picture",
-            ["PNG (*.png)"],
-            lambda path, _: self._write(path, lambda: write_whole(path, image)),
-            "Profiles",
-        )
+
+def _note_recent(path: Path) -> None:
+    remember("recent", list(dict.fromkeys([str(path.absolute()), *recalled("recent")]))[:RECENT])
+
+
+def _unused(path: Path) -> Path:
+    """The dialog has not asked whether to replace a file of this name."""
+    while path.exists():
+        path = path.with_stem(f"{path.stem} copy")
+    return path

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -16,6 +17,7 @@ from mvs_studio import theme
 from mvs_studio.sound.outputs import MidiPort, midi_ports
 from mvs_studio.state import edits
 from mvs_studio.state.document import NO_NOTES, Document, Selection
+from mvs_studio.state.preferences import recalled
 
 if TYPE_CHECKING:
     from mvs_studio.window import Window
@@ -26,6 +28,17 @@ MARKS = {
     "surprise": "Colour notes by surprise",
     "strays": "Notes outside the chord",
     "words": "Words",
+}
+TRANSPOSITIONS = {
+    f"{way} {distance}": sign * semitones
+    for way, sign in (("Up", 1), ("Down", -1))
+    for distance, semitones in (
+        ("a semitone", 1),
+        ("a tone", 2),
+        ("a minor third", 3),
+        ("a fourth", 5),
+        ("an octave", 12),
+    )
 }
 
 
@@ -78,21 +91,31 @@ class Menus:
         self.actions["Show the tune's own setting"].setChecked(document.shows_own)
 
     def _file(self, menu: QMenu) -> None:
-        files = self.window.files
+        files, exports = self.window.files, self.window.exports
         self._add(menu, "&Open…", files.open, "Ctrl+O")
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "&Tunes", self.window.show_tunes, "Ctrl+T")
         self._add(menu, "Co&mpose…", lambda: _bring_up(self.window.composer), "Ctrl+K")
         menu.addSeparator()
-        self._add(menu, "&Export the highlighted row…", files.export_score, "Ctrl+E", "tune")
-        self._add(menu, "Export profiles as &CSV…", files.export_profiles, needs="tune")
+        self._add(menu, "&Save the project", files.save, "Ctrl+S", "tune")
+        self._add(menu, "Save the project &as…", partial(files.save, afresh=True), "Ctrl+Shift+S", "tune")
+        menu.addSeparator()
+        self._add(menu, "&Export the highlighted row…", exports.score, "Ctrl+E", "tune")
+        self._add(menu, "Export profiles as &CSV…", exports.profiles, needs="tune")
         self._add(
-            menu,
-            "Export score and profiles as a &picture…",
-            lambda: files.export_picture(self.window.music),
-            needs="tune",
+            menu, "Export score and profiles as a p&icture…", partial(exports.picture, self.window.music), needs="tune"
         )
+        self._add(menu, "&Print…", exports.print, "Ctrl+P", "tune")
         menu.addSeparator()
         self._add(menu, "&Quit", self.window.close, "Ctrl+Q")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in map(Path, recalled("recent")):
+            self.recent.addAction(path.name.replace("&", "&&"), partial(self.window.files.open_path, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _on_selection(self, text: str, change: Callable[[Document, Selection], Document]) -> None:
         if selection := self.studio.selection:
@@ -142,6 +165,11 @@ class Menus:
             ),
         ]
         self.window.view.addActions(on_score)
+        menu.addSeparator()
+        moves = menu.addMenu("&Transpose")
+        for text, semitones in TRANSPOSITIONS.items():
+            change = partial(edits.transposed, semitones=semitones)
+            self._add(moves, text, partial(self.studio.edit, "Transpose", change), needs="tune")
 
     def _harmony(self, menu: QMenu) -> None:
         self._add(menu, "&Harmonise", lambda: self.studio.edit("Harmonise", edits.harmonised), "Ctrl+Return", "tune")

@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from mvs_studio import theme
+from mvs_studio.exports import Exports
 from mvs_studio.files import Files
 from mvs_studio.inspector.explaining import Explaining
 from mvs_studio.inspector.page import Bench
@@ -18,6 +19,7 @@ from mvs_studio.panels.faults import FaultPanel
 from mvs_studio.panels.main_bar import MainBar
 from mvs_studio.panels.profile import ProfilePanel
 from mvs_studio.panels.status import MessageBar, ProgressView
+from mvs_studio.panels.styles import StylePanel
 from mvs_studio.panels.takes import TakePanel
 from mvs_studio.panels.thresholds import ThresholdPanel
 from mvs_studio.panels.tune_bar import TuneBar
@@ -27,6 +29,7 @@ from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.view import ScoreView
 from mvs_studio.sound.outputs import Speakers
 from mvs_studio.sound.player import Player
+from mvs_studio.state.recovery import Recovery
 from mvs_studio.state.studio import Studio
 from mvs_studio.workbench.window import Workbench
 
@@ -42,6 +45,9 @@ class Window(QMainWindow):
         self.player, self.files = Player(self.studio, self.speakers), Files(self, self.studio)
         self._tune: object = None
         self._build_centre(explaining := Explaining(self.studio.jobs))
+        self.exports, self.recovery = Exports(self.view, self.player, self.engraver), Recovery(self.studio)
+        self.studio.before_leaving, self._leaving = self.files.before_leaving, False
+        self.styles = StylePanel(self.player, self.engraver)
         self.inspector = Inspector(Bench(self.view, self.player, self.engraver, explaining))
         self.thresholds, self.takes = ThresholdPanel(self.studio), TakePanel(self.studio)
         self.faults = FaultPanel(self.studio, self.player)
@@ -50,6 +56,7 @@ class Window(QMainWindow):
             "Thresholds": self.thresholds,
             "Faults": self.faults,
             "Takes": self.takes,
+            "Styles": self.styles,
         }
         self.docks = {title: self._dock(title, panel) for title, panel in panels.items()}
         self.menus = Menus(self)
@@ -61,6 +68,7 @@ class Window(QMainWindow):
         self.resize(1280, 720)
         self._refresh()
         self.studio.prepare()
+        self.recovery.recover()
 
     @cached_property
     def workbench(self) -> Workbench:
@@ -136,7 +144,8 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         tune = self.studio.document.tune
-        self.setWindowTitle(f"{tune.title.replace('[*]', '[*][*]')} – MVS Studio" if tune else "MVS Studio")
+        self.setWindowTitle(f"{tune.title.replace('[*]', '[*][*]')}[*] – MVS Studio" if tune else "MVS Studio[*]")
+        self.setWindowModified(self.studio.document.unsaved)
         self.profile.setVisible(any(take.settings or take.profile for take in self.studio.document.rows))
         if not tune:
             self.show_tunes()
@@ -149,9 +158,19 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.studio.open_file(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        self.files.open_path(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def leave(self) -> None:
+        """Close without asking."""
+        self._leaving = True
+        self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.studio.document.unsaved and not self._leaving:
+            event.ignore()
+            self.files.before_leaving(self.leave)
+            return
+        self.recovery.forget(closing=True)
         self.player.stop()
         self.studio.jobs.close()
         self.engraver.close()

@@ -6,7 +6,8 @@ from mvs_engine.errors import InputError
 from mvs_engine.evaluation.calibration import calibrate
 from mvs_engine.evaluation.cross_validation import CrossValidation, evaluate
 from mvs_engine.explanation.explainer import Explainer
-from mvs_engine.formats import read_score, write_score
+from mvs_engine.exporting import write_score
+from mvs_engine.formats import read_score
 from mvs_engine.generation.composing import Form, compose
 from mvs_engine.generation.harmonising import harmonise
 from mvs_engine.generation.settings import Settings

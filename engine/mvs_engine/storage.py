@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+from mvs_engine.errors import InputError
+
 ENGINE = Path(__file__).parent
 
 
@@ -39,3 +41,13 @@ def write_whole(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, data: bytes, make_folder: bool = False) -> None:
+    """The same, for a file that the user must be told about if it cannot be written."""
+    try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, data)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error

@@ -25,13 +25,19 @@ def _threshold(text: str) -> tuple[str, float]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    output, tune, model, rules, chance, generation, folds = (_Parser(add_help=False) for _ in range(7))
+    output, tune, model, rules, chance, generation, folds, edition = (_Parser(add_help=False) for _ in range(8))
     output.add_argument("--json", action="store_true", help="print the result as JSON")
+    tune.add_argument("--tune", type=int, default=1, metavar="N", help="which of a file's tunes")
+    tune.add_argument("--part", type=int, default=1, metavar="N", help="which line has the melody, from the top")
+    tune.add_argument("--rhythm", default="auto", help="for MIDI: crotchets, quavers, semiquavers, triplets or free")
+    tune.add_argument("--transpose", type=int, choices=range(-24, 25), default=0, metavar="SEMITONES")
     tune.add_argument("--key", help="correct the key, as in “D dorian”")
     tune.add_argument("--metre", help="correct the time signature, as in 3/4")
     tune.add_argument("--pickup", type=float, metavar="CROTCHETS", help="correct the length of the pickup")
     model.add_argument("--model", help="v0, v1, v2, v3, v3.1, any of those with -thesis added, or a model file")
-    model.add_argument("--corpus", default="bach", help="bach, a folder of scores or a JSON file of note lists")
+    model.add_argument(
+        "--corpus", action="append", help="bach, hymnal, a folder of scores or a JSON file; repeat to combine"
+    )
     rules.add_argument("--profile", choices=("bach", "strict"), default="bach", help="the set of rules")
     rules.add_argument("--rule", action="append", default=[], metavar="NAME", help="switch a rule on")
     rules.add_argument("--no-rule", action="append", default=[], metavar="NAME", help="switch a rule off")
@@ -41,6 +47,11 @@ def _parser() -> argparse.ArgumentParser:
     generation.add_argument("--keep", default="", metavar="VOICES", help="keep the file's notes in these of A, T and B")
     chance.add_argument("--adventure", type=float, default=0.5, metavar="X", help="from 0, safe, to 1")
     chance.add_argument("--threshold", type=_threshold, action="append", default=[], metavar="ATTRIBUTE=X")
+    edition.add_argument("--layout", choices=("closed", "open"), default="closed")
+    edition.add_argument(
+        "--labels", choices=("uk", "us", "figures", "symbols", "none"), help="default: uk, in closed score"
+    )
+    edition.add_argument("--paper", choices=("A4", "Letter"), type=str.title, default="A4")
     folds.add_argument("--folds", type=int, default=10, metavar="N")
     folds.add_argument("--split", choices=("tune", "index"), default="tune")
 
@@ -51,10 +62,11 @@ def _parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose, parents=[*parents, output])
 
     command("info", "show a tune's key, metre, melody and phrase ends", tune).add_argument("file")
-    harmonise = command("harmonise", "add alto, tenor and bass to tunes", model, generation, chance, rules, tune)
+    harmonise = command(
+        "harmonise", "add alto, tenor and bass to tunes", model, generation, chance, rules, tune, edition
+    )
     harmonise.add_argument("files", nargs="+", metavar="FILE", help="a score, or the name of a built-in tune")
     harmonise.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder for several")
-    harmonise.add_argument("--layout", choices=("closed", "open"), default="closed")
     explain = command(
         "explain",
         "explain each chord of a piece, harmonising a bare tune first",
@@ -69,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     evaluate = command("evaluate", "cross-validate a model", model, folds)
     evaluate.add_argument("--against", nargs="+", default=[], metavar="MODEL", help="compare it with other models")
     _add_selection(command("select", "select a model's viewpoints, orders, biases and thresholds", model, folds))
-    compose = command("compose", "compose a melody with v0, or four parts with v1 or v3.1", model, chance)
+    compose = command("compose", "compose a melody with v0, or four parts with v1 or v3.1", model, chance, edition)
     compose.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder")
     compose.add_argument("--key", default="G major")
     compose.add_argument("--metre", default="4/4")
@@ -77,7 +89,8 @@ def _parser() -> argparse.ArgumentParser:
         "--start", type=int, metavar="BEAT", help="the beat on which phrases start (default: the last)"
     )
     compose.add_argument("--phrases", default="8.6.8.6", help="the notes in each phrase (default: 8.6.8.6)")
-    compose.add_argument("--layout", choices=("closed", "open"), default="closed")
+    download = command("download", "fetch the Open Hymnal's public-domain hymns, as the corpus “hymnal”")
+    download.add_argument("--address", metavar="URL", help="of a copy of its archive, in place of GitHub's")
     return parser
 
 
@@ -103,6 +116,7 @@ def _add_selection(select: argparse.ArgumentParser) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    options.corpus = getattr(options, "corpus", None) or ["bach"]
     options.model = getattr(options, "model", None) or ("v0" if options.command == "compose" else "v3")
     try:
         report: Report = import_module(f"mvs_studio.cli.{options.command}").run(options)

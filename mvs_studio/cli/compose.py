@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from mvs_engine.corpus import load_corpus
-from mvs_engine.formats import WRITERS, write_score
+from mvs_engine.exporting import WRITERS
 from mvs_engine.generation.composing import Form, compose, phrase_lengths
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.files import load_model
 from mvs_engine.music import Key, Metre
-from mvs_studio.cli.outputs import target
+from mvs_studio.cli.outputs import target, write
 from mvs_studio.cli.reporting import ProgressLine, Report
 
 
@@ -20,6 +20,6 @@ def run(options: Namespace) -> Report:
     path = target(options.output, f"composed-{options.seed}.musicxml", WRITERS)
     with ProgressLine() as progress:
         score = compose(form, model, load_corpus(options.corpus, progress), settings, progress)
-    write_score(score, path, options.layout)
+    write(score, path, options)
     data = {"output": str(path), "title": score.title, "model": model.name, "seed": settings.seed}
     return Report(data, [f"{path}: {score.title}"])

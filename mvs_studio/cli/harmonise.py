@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mvs_engine.corpus import load_corpus
 from mvs_engine.errors import InputError
-from mvs_engine.formats import WRITERS, write_score
+from mvs_engine.exporting import WRITERS
 from mvs_engine.generation.harmonising import check_harmonises, harmonise
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.files import load_model
@@ -15,7 +15,7 @@ from mvs_engine.music import VOICE_NAMES, VOICES, Score, Voice
 from mvs_engine.words import counted
 from mvs_studio.cli.check import finding_data, rule_book
 from mvs_studio.cli.inputs import read_tune
-from mvs_studio.cli.outputs import is_folder, make_folder
+from mvs_studio.cli.outputs import is_folder, make_folder, write
 from mvs_studio.cli.reporting import ProgressLine, Report, complain
 
 
@@ -72,7 +72,7 @@ def run(options: Namespace) -> Report:
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
         make_folder(target.parent)
-        write_score(result.score, target, options.layout)
+        write(result.score, target, options)
         notices = [*tune.notices, *result.notices]
         data = {"file": name, "output": str(target), "model": model.name, "seed": settings.seed, "notices": notices}
         data |= {"left_out": [corpus.pieces[piece].name for piece in result.left_out]}

@@ -1,10 +1,13 @@
 """Where a command's results go."""
 
 import os
+from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
 
 from mvs_engine.errors import InputError
+from mvs_engine.exporting import write_score
+from mvs_engine.music import Score
 
 
 def is_folder(output: str) -> bool:
@@ -16,6 +19,12 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}") from error
+
+
+def write(score: Score, path: Path, options: Namespace) -> None:
+    """An open score is mostly for other programs to read, so it has labels only if they are asked for."""
+    labels = options.labels or ("uk" if options.layout == "closed" else "none")
+    write_score(score, path, options.layout, labels.replace("none", ""), options.paper)
 
 
 def target(output: str, name: str, suffixes: Collection[str]) -> Path:

@@ -55,7 +55,9 @@ class Inspector(QWidget):
         if not self.studio.jobs.running and self._prepared != (rows := self.studio.document.rows[:REMEMBERED]):
             self._prepared = rows
             for row, take in enumerate(rows):
-                self.bench.explaining.ask((self, row), take, lambda explainer: explainer.explain(0), lambda _: None)
+                self.bench.explaining.ask(
+                    (self, row), take, lambda explainer: explainer.explain(0), lambda _: None, lambda _: None
+                )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

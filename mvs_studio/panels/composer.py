@@ -58,7 +58,7 @@ class Composer(QDialog):
             return
 
         def done(score: Score) -> None:
-            self.studio.open_tune(score, reader=model)
+            self.studio.open_tune(score, composer=model)
             self.seed.setValue(settings.seed + 1)
 
         self.problem.setText("")

@@ -7,12 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QSlider, QSpinBox, QToolBar, QToolButton
 
+from mvs_engine.corpus.loading import style_name
 from mvs_engine.music import VOICE_NAMES, VOICES
-from mvs_studio.panels.widgets import button, choice, having, label
+from mvs_studio.panels.widgets import button, choice, having, label, offer
 from mvs_studio.sound.player import Player
 from mvs_studio.state import edits
 
-TEXTURES = {"style": "Bach's texture", "plain": "Plain chords"}
+TEXTURES = {"style": "Full texture", "plain": "Plain chords"}
+MORE = "…"
 METHODS = {"search": "Search", "sample": "Sample"}
 
 
@@ -24,6 +26,10 @@ class MainBar(QToolBar):
         self.harmonise.setStyleSheet(
             "QPushButton:enabled {background: #2f74b5; color: white} QPushButton {font-weight: bold; padding: 5px 14px}"
         )
+        self.corpus = choice("Style", {}, self._set_style, "The music that the models learn from")
+        self.corpus.setSizeAdjustPolicy(self.corpus.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.corpus.setMinimumContentsLength(7)
+        self._more_styles = actions["Styles panel"]
         self.texture = choice(
             "Texture",
             TEXTURES,
@@ -59,7 +65,14 @@ class MainBar(QToolBar):
         self.addSeparator()
         self.addWidget(self.harmonise)
         self.addAction(actions["Another"])
-        for widget in (self.texture, self.method, label("  Safe "), self.adventure, label(" Adventurous  ")):
+        for widget in (
+            self.corpus,
+            self.texture,
+            self.method,
+            label("  Safe "),
+            self.adventure,
+            label(" Adventurous  "),
+        ):
             self.addWidget(widget)
         self.addSeparator()
         self.addActions([actions["Play"], actions["Loop"]])
@@ -74,6 +87,7 @@ class MainBar(QToolBar):
             toggle.clicked.connect(partial(self._hear, voice))
             self.addWidget(toggle)
         self.studio.changed.connect(self._refresh)
+        self.studio.styles.changed.connect(self._refresh)
         self._refresh()
 
     def _new_drag(self) -> None:
@@ -81,6 +95,14 @@ class MainBar(QToolBar):
 
     def _set(self, text: str, gesture: object = None, **changes: object) -> None:
         self.studio.edit(text, lambda document: edits.with_settings(document, **changes), gesture)
+
+    def _set_style(self, source: str) -> None:
+        if source == MORE:
+            if not self._more_styles.isChecked():
+                self._more_styles.trigger()
+            self._refresh()
+        elif source:
+            self.studio.edit("Change the style", partial(edits.with_corpus, corpus=(source,)))
 
     def _hear(self, voice: str, _: bool = False) -> None:
         if Qt.KeyboardModifier.ShiftModifier in QGuiApplication.keyboardModifiers():
@@ -90,6 +112,10 @@ class MainBar(QToolBar):
 
     def _refresh(self) -> None:
         document = self.studio.document
+        styles, current = {source: style_name(source) for source in self.studio.styles.sources}, document.corpus[0]
+        if document.corpus != (current,) or current not in styles:
+            styles[current := ""] = " + ".join(map(style_name, document.corpus))
+        offer(self.corpus, styles | {MORE: "More…"}, current)
         self.harmonise.setEnabled(document.tune is not None)
         self.texture.setCurrentIndex(self.texture.findData(document.settings.texture))
         self.method.setCurrentIndex(self.method.findData(document.settings.method))

@@ -34,7 +34,7 @@ class ThresholdPanel(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.studio, self._drags = studio, 0
-        self._evaluations: dict[tuple[Model, str], Evaluation] = {}
+        self._evaluations: dict[tuple[Model, tuple[str, ...]], Evaluation] = {}
         self._plotted: object = None
         self.models = choice("Model", {}, lambda _: self._refresh())
         self.seed = having(QSpinBox(), maximum=10**9, keyboardTracking=False)
@@ -141,11 +141,11 @@ class ThresholdPanel(QWidget):
         key = model, self.studio.document.corpus
         evaluation, palette = self._evaluations.get(key), self.palette()
         self.calibrate.setEnabled(evaluation is not None)
-        if not evaluation:
-            self._evaluate(*key)
         # Making a plot's items takes far longer than moving them.
         if (state := (key, evaluation is None, palette.base().color().name())) != self._plotted:
             self._plotted = state
+            if not evaluation:
+                self._evaluate(*key)
             self._restart_plot(evaluation)
         for mark, (task, share) in zip(self._marks, shares.items(), strict=False):
             here = np.array([max(share, 10.0**-DECADES)])
@@ -163,7 +163,7 @@ class ThresholdPanel(QWidget):
             self._marks.append(pg.ScatterPlotItem(symbol=theme.SYMBOLS[number % 6][0], brush=colour, pen=None, size=9))
             self.curve.addItem(self._marks[-1])
 
-    def _evaluate(self, model: Model, source: str) -> None:
+    def _evaluate(self, model: Model, source: tuple[str, ...]) -> None:
         def work(job: Job) -> Evaluation:
             return usual_folds(load_corpus(source, job.progress)).evaluate(model, job.progress)
 

@@ -10,6 +10,7 @@ from mvs_engine.music.editing import in_key, pickup_of, rebarred
 from mvs_engine.music.metre import COMMON_TIME
 from mvs_engine.music.pitch import MODES, note_name
 from mvs_engine.words import counted
+from mvs_studio.panels.reading import ReadingButton
 from mvs_studio.panels.widgets import choice, label, offer
 from mvs_studio.state import edits
 from mvs_studio.state.studio import Studio
@@ -31,6 +32,8 @@ class TuneBar(QToolBar):
         self.phrases.setMargin(6)
         for widget in (self.tonic, self.mode, self.metre, self.pickup, self.phrases):
             self.addWidget(widget)
+        self.reading = ReadingButton(studio)
+        self._reading = self.addWidget(self.reading)
         studio.changed.connect(self._refresh)
         studio.selected.connect(self._refresh)
         self._refresh()
@@ -44,6 +47,7 @@ class TuneBar(QToolBar):
         for widget in (self.tonic, self.mode, self.metre, self.pickup):
             widget.setEnabled(tune is not None)
         self.phrases.setText(counted(len(tune.phrase_ends), "phrase") if tune else "")
+        self._reading.setVisible(self.reading.refresh())
         if not tune:
             return
         key, metre, pickup = tune.key_at(self._time), tune.bars[0].metre, pickup_of(tune)

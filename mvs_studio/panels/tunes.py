@@ -28,7 +28,7 @@ class TunePicker(QWidget):
         self.back = button("Back to the score", self.finished.emit)
         column = QWidget(maximumWidth=640)
         own = across(
-            button("Open a file…", self.wants_file.emit), "or drop a MusicXML or MIDI file here.", None, self.back
+            button("Open a file…", self.wants_file.emit), "or drop a score or a project here.", None, self.back
         )
         column.setLayout(down(heading, self.search, self.list, own, margin=20))
         self.setLayout(across(column))
@@ -36,11 +36,14 @@ class TunePicker(QWidget):
         self.search.returnPressed.connect(lambda: self._open(self.list.currentItem()))
         self.list.itemClicked.connect(self._open)
         self.list.itemActivated.connect(self._open)
-        studio.prepared.connect(self._fill)
+        studio.styles.changed.connect(self._fill)
+        for source in studio.styles.sources:
+            if source not in studio.styles.folders:
+                studio.styles.load(source)
         self._fill()
 
     def _fill(self) -> None:
-        pieces = [piece for piece in self.studio.corpus.pieces if piece.path] if self.studio.corpus else []
+        pieces = [piece for corpus in self.studio.styles.read.values() for piece in corpus.pieces if piece.path]
         self._tunes = [*hymn_tunes().values(), *sorted(pieces, key=lambda piece: piece.title.casefold())]
         self.list.clear()
         for index, tune in enumerate(self._tunes):

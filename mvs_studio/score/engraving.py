@@ -4,14 +4,17 @@ import gc
 import multiprocessing
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
+from typing import TypeVar
 
 from mvs_engine.engraving.engraver import Engraving, engrave
 from mvs_engine.engraving.mei import Row
 from mvs_engine.errors import Cancelled
+
+T = TypeVar("T")
 
 
 def _set_up() -> None:
@@ -35,15 +38,20 @@ class Engraver:
         return pool
 
     def __call__(self, rows: Sequence[Row], bare: bool = False) -> Engraving:
+        return self.run(engrave, rows, bare)
+
+    def run(self, work: Callable[..., T], *arguments: object) -> T:
         """Waits, so it is for a background thread."""
         if self._closed:
-            raise Cancelled
+            return work(*arguments)  # An export that was still waiting its turn.
         try:
-            return self._pool.submit(engrave, rows, bare).result()
+            return self._pool.submit(work, *arguments).result()
         except BrokenProcessPool:
+            if self._closed:
+                raise Cancelled from None
             self._pool = self._started()
-            return self._pool.submit(engrave, rows, bare).result()
+            return self._pool.submit(work, *arguments).result()
 
     def close(self) -> None:
         self._closed = True
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._pool.shutdown(wait=False)

@@ -10,11 +10,10 @@ from PySide6.QtCore import QPointF
 
 from mvs_engine.arrays import Floats
 from mvs_engine.engraving.engraver import SPACE, Engraving, Head
-from mvs_engine.engraving.mei import Row
+from mvs_engine.engraving.mei import Row, captions_for
 from mvs_engine.music import Score
 from mvs_engine.music.notation import CLOSED_SCORE
 from mvs_engine.music.score import sounding
-from mvs_engine.theory.numerals import cadence_name, chord_names
 from mvs_studio.state.document import Outcome, Take
 
 
@@ -26,9 +25,7 @@ class Shown(NamedTuple):
     def row(self, dialect: str, words: bool) -> Row:
         """`dialect` is empty for no labels."""
         labels = self.outcome.labels if self.outcome and dialect else ()
-        names = chord_names(labels, dialect, self.score)
-        below = [(label.start, name + "\n" * (dialect == "figures")) for label, name in zip(labels, names, strict=True)]
-        above = [(label.start, cadence_name(label, dialect)) for label in labels if label.cadence]
+        below, above = captions_for(self.score, labels, dialect)
         staves = CLOSED_SCORE if self.take.settings or any(self.score.voices[1:]) else ((0,),)
         unfinished = not (self.outcome and self.take.settings) and not all(self.score.voices)
         return Row(self.score, staves, below, above, words, unfinished)

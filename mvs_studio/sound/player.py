@@ -79,9 +79,10 @@ class Player(QObject):
 
     def _carry_on(self, new_span: bool) -> None:
         if self.score and self._tick():
-            self._play_row(self.place(), new_span)
+            self._play_row(self.place(), new_span, None if new_span or self._span else self.performance)
 
-    def _play_row(self, time: int, new_span: bool) -> None:
+    def _play_row(self, time: int, new_span: bool, earlier: Performance | None = None) -> None:
+        """From a place on the page, or from where an `earlier` performance has got to, which may be in a repeat."""
         if not (take := self.studio.take):
             return
         self.score, selection = take.score, self.studio.selection
@@ -90,7 +91,8 @@ class Player(QObject):
             span = (selection.start, selection.end) if selection and several else phrase_at(take.score, time)
             self._span = span if self.loops else None
         performance = perform(take.score, self.manner, self._span)
-        self._start(performance, performance.second_at(time), self.loops)
+        second = performance.second_like(earlier, self.output.position()) if earlier else performance.second_at(time)
+        self._start(performance, second, self.loops)
 
     def _start(self, performance: Performance, second: float, loop: bool) -> None:
         self.performance, self._span = performance, self._span if loop else None

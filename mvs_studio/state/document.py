@@ -1,13 +1,15 @@
 """Everything that undo restores. A document never changes; an edit makes a new one."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
+from mvs_engine.formats.draft import Source
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.scoring import Profile
 from mvs_engine.models.spec import Model
 from mvs_engine.music import Score, Voice
-from mvs_engine.theory.analysis import Label
+from mvs_engine.theory.analysis import Label, analyse
 from mvs_engine.theory.checker import Finding, check
 from mvs_engine.theory.rules.book import RuleBook
 
@@ -21,6 +23,10 @@ class Outcome:
     profile: Profile | None
     notices: tuple[str, ...] = ()
     _findings: dict[RuleBook, list[Finding]] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, score: Score, profile: Profile | None, notices: tuple[str, ...]) -> "Outcome":
+        return cls(score, analyse(score) if any(score.voices[1:]) else (), profile, notices)
 
     def findings(self, book: RuleBook) -> list[Finding]:
         if book not in self._findings:
@@ -38,7 +44,7 @@ class Take:
 
     tune: Score
     model: Model
-    corpus: str
+    corpus: tuple[str, ...]
     settings: Settings | None = None
     """None for the tune's own setting, which is only read."""
     fixed: tuple[Voice, ...] = NO_NOTES
@@ -71,13 +77,22 @@ class Kept(NamedTuple):
     starred: bool = False
 
 
+@dataclass(eq=False)
+class Origin:
+    """Where a piece of work is saved. All its documents share one, so undo cannot save it over another's file."""
+
+    path: Path | None = None
+    saved: "Document | None" = None
+    """As it was last saved or, with no `path`, as it was opened. None if it cannot be had again."""
+
+
 @dataclass(frozen=True)
 class Document:
     models: tuple[Model, ...]
     """Those that Harmonise uses."""
     tune: Score | None = None
     """With any lower voices that its file has."""
-    corpus: str = "bach"
+    corpus: tuple[str, ...] = ("bach",)
     settings: Settings = field(default_factory=Settings)
     thresholds: tuple[tuple[str, str, float], ...] = ()
     """The model, task and value of each that was set by hand."""
@@ -88,6 +103,18 @@ class Document:
     beside: tuple[Take, ...] = ()
     """Earlier takes brought back to stand with the versions."""
     takes: tuple[Kept, ...] = ()
+    source: Source | None = None
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def unsaved(self) -> bool:
+        """A tune that has only been opened and harmonised can be had again with a click, so that is not work."""
+        saved = self.origin.saved
+        if not saved or self.origin.path:
+            return self.tune is not None and self != saved
+        tried = len(self.takes) > len(self.versions) or any(any(take.fixed) for take in self.versions)
+        named = any(starred or not name.startswith(take.model.title) for take, name, starred in self.takes)
+        return self.tune != saved.tune or any(self.locks) or tried or named
 
     @property
     def rows(self) -> tuple[Take, ...]:

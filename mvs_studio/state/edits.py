@@ -4,17 +4,35 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from mvs_engine.formats.draft import Source
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.spec import Model, Task
 from mvs_engine.music import Note, Pitch, Score, Voice
-from mvs_engine.music.editing import cleared, moved_voices, overwritten
-from mvs_studio.state.document import NO_NOTES, Document, Kept, Selection, Take
+from mvs_engine.music.editing import cleared, moved_voices, overwritten, transposed_by
+from mvs_studio.state.document import NO_NOTES, Document, Kept, Origin, Selection, Take
 
 
-def opened(document: Document, tune: Score, reader: Model) -> Document:
-    """Choices of model and style carry over to the next tune. Locks and takes belong to the last."""
-    own = Take(tune, reader, document.corpus)
-    return replace(document, tune=tune, own=own, shows_own=False, locks=NO_NOTES, versions=(), beside=(), takes=())
+def opened(document: Document, tune: Score, reader: Model, source: Source | None, fresh: bool) -> Document:
+    """Choices of model and style carry over to the next tune. Locks and takes belong to the last.
+
+    A `fresh` tune is one that exists nowhere else.
+    """
+    own, origin = Take(tune, reader, document.corpus), Origin()
+    new = Document(document.models, tune, document.corpus, document.settings, document.thresholds, NO_NOTES, own, False)
+    new = replace(new, source=source, origin=origin)
+    origin.saved = None if fresh else new
+    return new
+
+
+def transposed(document: Document, semitones: int) -> Document:
+    """The tune and its locks. It is refused if a note would leave the keyboard."""
+    if not (old := document.tune):
+        return document
+    tune = transposed_by(old, semitones)
+    if not all(0 < note.pitch.midi < 128 for voice in tune.voices for note in voice):
+        return document
+    locks = moved_voices(document.locks, 0, semitones, tune.key.tonic - old.key.tonic)
+    return corrected(replace(document, locks=locks), tune)
 
 
 def harmonised(document: Document, mark_changes: bool = False) -> Document:
@@ -88,7 +106,9 @@ def with_model(document: Document, model: Model) -> Document:
     return with_models(document, [*(other for other in document.models if other.name != model.name), model])
 
 
-def with_corpus(document: Document, corpus: str) -> Document:
+def with_corpus(document: Document, corpus: tuple[str, ...]) -> Document:
+    if corpus == document.corpus:
+        return document
     own = document.own and Take(document.own.tune, document.own.model, corpus)
     return refreshed(replace(document, corpus=corpus, own=own), mark_changes=False)
 
@@ -164,6 +184,11 @@ def _in_place(document: Document, take: Take) -> Document:
 
 def brought_back(document: Document, take: Take, beside: bool) -> Document:
     """Rows must share their bars, so the tune goes back to how it was corrected then."""
+    if document.tune:
+        now, then = (tune.melody[0].pitch for tune in (document.tune, take.tune))
+        document = replace(
+            document, locks=moved_voices(document.locks, 0, then.midi - now.midi, then.fifths - now.fifths)
+        )
     document = corrected(document, take.tune)
     if not beside:
         return _in_place(document, take)

@@ -14,7 +14,15 @@ from mvs_engine.errors import Cancelled, InputError
 
 T = TypeVar("T")
 # Each lane has threads of its own, so that a click is never queued behind a harmonisation.
-LANES = {"music": max(os.cpu_count() or 2, 2), "research": 1, "selection": 1, "explain": 1, "engrave": 1, "files": 1}
+LANES = {
+    "music": max(os.cpu_count() or 2, 2),
+    "research": 1,
+    "selection": 1,
+    "styles": 1,
+    "explain": 1,
+    "engrave": 1,
+    "files": 1,
+}
 REPORT_SECONDS = 0.05
 
 

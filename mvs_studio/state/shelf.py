@@ -43,7 +43,7 @@ class Shelf(QObject):
         model = self._named(model)
         self.own[model.name] = model
         self.changed.emit()
-        keep(model, _path(model))
+        save_model(model, _path(model))
         return model
 
     def remove(self, model: Model) -> None:
@@ -55,11 +55,3 @@ class Shelf(QObject):
 
 def _path(model: Model) -> Path:
     return data_folder() / "models" / f"{fingerprint([ascii(model.title).encode()])}.json"
-
-
-def keep(model: Model, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{path.parent}: {error.strerror}") from error
-    save_model(model, path)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -10,7 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
-from mvs_engine.formats import read_score
+from mvs_engine.formats.draft import Source
 from mvs_engine.models.scoring import Profile
 from mvs_engine.models.spec import Model
 from mvs_engine.music import Score
@@ -18,6 +17,7 @@ from mvs_studio.state import edits, work
 from mvs_studio.state.document import Document, Outcome, Selection, Take
 from mvs_studio.state.jobs import Job, Jobs
 from mvs_studio.state.shelf import Shelf
+from mvs_studio.state.styles import Styles
 
 OPENING_MODELS = ("v1", "v2", "v3")
 
@@ -48,11 +48,15 @@ class Studio(QObject):
     def __init__(self, parent: QObject, corpus: str = "bach") -> None:
         super().__init__(parent)
         self.shelf = Shelf(self)
-        self.document = Document(tuple(self.shelf.built_in[name] for name in OPENING_MODELS), corpus=corpus)
+        self.document = Document(tuple(self.shelf.built_in[name] for name in OPENING_MODELS), corpus=(corpus,))
         self.selection: Selection | None = None
         self.corpus: Corpus | None = None
         self.history, self.jobs = QUndoStack(self), Jobs(self)
+        self.styles = Styles(self.jobs)
+        self.before_leaving: Callable[[Callable[[], object]], object] = lambda leave: leave()
+        """The window's chance to ask about unsaved work."""
         self.jobs.failed.connect(self.complain)
+        self._composed: Document | None = None
         self._gesture: tuple[object, Step] | None = None
 
     @property
@@ -69,7 +73,11 @@ class Studio(QObject):
             self.corpus = corpus
             self.prepared.emit()
 
-        self.jobs.start("prepare", "research", partial(work.prepare, self.document.corpus, self.document.models), done)
+        def failed(cause: str) -> None:
+            self.complain(f"Saved takes can be seen and heard, but more needs another style. {cause}")
+
+        self.corpus, ready = None, partial(work.prepare, self.document.corpus, self.document.models)
+        self.jobs.start("prepare", "research", ready, done, failed)
 
     def shelve(self, model: Model) -> Model:
         """Add a model to the user's own, and return it as it is known there."""
@@ -79,15 +87,27 @@ class Studio(QObject):
             self.complain(f"{model.title} will be lost when the window closes, unless you save it. {error}")
             return next(reversed(self.shelf.own.values()))
 
-    def open_file(self, path: Path) -> None:
-        self.jobs.start("open", "files", lambda _: read_score(path), self.open_tune)
+    def open_tune(self, tune: Score, composer: Model | None = None, source: Source | None = None) -> None:
+        """As it is written, a tune is profiled by the model that composed it, if one did."""
+        reader = composer or self.shelf.built_in[OPENING_MODELS[-1]]
+        change = partial(edits.opened, tune=tune, reader=reader, source=source, fresh=composer is not None)
+        # One who asks for tune after tune is choosing among them, and undo brings any back.
+        browsing = composer is not None and self.document is self._composed
+        self.replace_work(f"Open {tune.title}", change, " ".join(tune.notices), not browsing)
+        self._composed = self.document if composer and self.document.tune is tune else None
 
-    def open_tune(self, tune: Score, reader: Model | None = None) -> None:
-        """`reader` is the model that profiles it as it is written."""
-        model = reader or self.shelf.built_in[OPENING_MODELS[-1]]
-        self.select(None)
-        self.edit(f"Open {tune.title}", lambda document: edits.opened(document, tune, model))
-        self.said.emit(" ".join(tune.notices), False)
+    def replace_work(
+        self, text: str, change: Callable[[Document], Document], notice: str = "", ask: bool = True
+    ) -> None:
+        def go() -> None:
+            self.select(None)
+            self.edit(text, change)
+            self.said.emit(notice, False)
+
+        if ask:
+            self.before_leaving(go)
+        else:
+            go()
 
     def edit(self, text: str, change: Callable[[Document], Document], gesture: object = None) -> None:
         """Successive edits of one `gesture`, such as a drag, each start from where it began and make one step."""

@@ -10,20 +10,21 @@ from mvs_engine.generation.harmonising import harmonise
 from mvs_engine.models.scoring import Profile, Reading
 from mvs_engine.models.spec import Model
 from mvs_engine.models.training import shared_training
-from mvs_engine.music import Score
+from mvs_engine.music import VOICES, Score
 from mvs_engine.music.shorthand import typed_score
-from mvs_engine.theory.analysis import analyse
 from mvs_engine.theory.rules.book import RuleBook
+from mvs_engine.viewpoints.chords import complete
 from mvs_studio.state.document import Outcome, Take
 from mvs_studio.state.jobs import Job
 
 GROWTH_SECONDS = 0.12
 
 
-def prepare(source: str, models: Sequence[Model], job: Job) -> Corpus:
+def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     """Do ahead of the first click all that does not depend on the tune."""
     corpus = load_corpus(source, job.progress)
-    for done, model in enumerate(models):
+    # A style with no major pieces in four parts may still serve for others.
+    for done, model in enumerate(models if complete(corpus.slices[corpus.slices["minor"] == 0], VOICES).any() else ()):
         job.progress("Preparing the models", done / len(models))
         if done:
             for stage in model.stages:
@@ -58,6 +59,6 @@ def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None])
             score, notices = result.score, result.notices
         explainer = Explainer(score, take.model, corpus, take.settings)
         profile, notices = explainer.profile, (*notices, *filter(None, [explainer.note_on_corpus]))
-    outcome = Outcome(score, analyse(score) if any(score.voices[1:]) else (), profile, notices)
+    outcome = Outcome.of(score, profile, notices)
     outcome.findings(book)
     return outcome

@@ -10,11 +10,10 @@ from PySide6.QtGui import QUndoStack
 from mvs_engine.corpus import load_corpus
 from mvs_engine.errors import InputError
 from mvs_engine.evaluation.cross_validation import Evaluation, usual_folds
-from mvs_engine.models.files import load_model, model_data, parse_model
+from mvs_engine.models.files import load_model, model_data, parse_model, save_model
 from mvs_engine.models.spec import Model
 from mvs_engine.storage import data_folder
 from mvs_studio.state.jobs import Job
-from mvs_studio.state.shelf import keep
 from mvs_studio.state.studio import Step, Studio
 
 
@@ -57,7 +56,7 @@ class Draft(QObject):
         self.measure()
         self.changed.emit()
         self.studio.jobs.start(
-            self._file, "files", lambda _: keep(model, self._file), lambda _: None, self.refused.emit
+            self._file, "files", lambda _: save_model(model, self._file), lambda _: None, self.refused.emit
         )
 
     def measure(self) -> None:

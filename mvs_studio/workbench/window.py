@@ -1,6 +1,7 @@
 """The Models window, which only puts its three pages together."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
@@ -8,7 +9,9 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QToolButton, QWidget
 
 from mvs_engine.errors import InputError
 from mvs_engine.generation.harmonising import check_harmonises
-from mvs_studio.files import Files
+from mvs_engine.models.files import save_model
+from mvs_studio.dialogs import ask_for_file
+from mvs_studio.files import MODEL_TYPES, open_model
 from mvs_studio.panels.status import ProgressView
 from mvs_studio.panels.widgets import across, button, choice, down, having, label, offer
 from mvs_studio.state import edits
@@ -23,7 +26,7 @@ class Workbench(QWidget):
     def __init__(self, parent: QWidget, studio: Studio) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Models – MVS Studio")
-        self.studio, self.draft, files = studio, Draft(studio), Files(self, studio)
+        self.studio, self.draft = studio, Draft(studio)
         self.models = choice("Start from", {}, self._start_from)
         self.title, self.version = having(QLineEdit(maxLength=60), accessibleName="Title"), label()
         self.title.editingFinished.connect(self._rename)
@@ -37,8 +40,10 @@ class Workbench(QWidget):
             action.setShortcuts(keys)
             tool.setDefaultAction(action)
             self.addAction(action)
-        self.open = button("Open…", lambda: files.open_model(self.draft.start_from, self.draft.refused.emit))
-        self.save = button("Save…", lambda: files.save_model(self.draft.model, self.draft.refused.emit))
+        self.open = button("Open…", lambda: open_model(self, studio, self.draft.start_from, self.draft.refused.emit))
+        self.save = button(
+            "Save…", lambda: ask_for_file(self, "Save the model", MODEL_TYPES, self._save, self.draft.model.title)
+        )
         self.use = button("Use on the tune", self._use, "Keep it in your models, and set it beside the other versions")
         self.editor, self.selector, self.comparer = Editor(self.draft), Selector(self.draft), Comparer(self.draft)
         self.tabs = QTabWidget()
@@ -75,6 +80,12 @@ class Workbench(QWidget):
         offer(self.models, {"": "Start from…"} | {name: m.title for name, m in self.studio.shelf.models.items()}, "")
         self.title.setText(self.draft.model.title)
         self.version.setText(f"is of version {self.draft.model.version}  ")
+
+    def _save(self, path: Path, _: str) -> None:
+        model = self.draft.model
+        self.studio.jobs.start(
+            path, "files", lambda _: save_model(model, path), lambda _: None, self.draft.refused.emit
+        )
 
     def _rename(self) -> None:
         self.draft.edit("Rename", lambda model: replace(model, title=self.title.text().strip() or model.title))

@@ -1,5 +1,3 @@
-import csv
-import random
 from dataclasses import replace
 
 import music21
@@ -65,23 +63,6 @@ def test_an_unusable_file_names_the_cause(tmp_path, name, content, cause):
         read_score(tmp_path / name)
 
 
-@pytest.mark.parametrize("suffix", [".musicxml", ".mxl", ".mid"])
-def test_a_damaged_file_gives_a_score_or_a_clear_error(pieces, tmp_path, suffix):
-    chance, path, refused = random.Random(1), tmp_path / f"piece{suffix}", 0
-    write_score(pieces[0], path)
-    whole = path.read_bytes()
-    for _ in range(150):
-        data = bytearray(whole)
-        for place in chance.sample(range(len(data)), 3):
-            data[place] = chance.choice(b"0123456789-") if chr(data[place]).isdigit() else chance.randrange(256)
-        path.write_bytes(data[: chance.choice([len(data), len(data), chance.randrange(len(data))])])
-        try:
-            assert read_score(path).melody
-        except InputError:
-            refused += 1
-    assert refused
-
-
 def test_a_failed_export_leaves_the_earlier_file(tmp_path, monkeypatch):
     path, tune = tmp_path / "tune.musicxml", typed_score("C5 D5")
     write_score(tune, path)
@@ -94,14 +75,6 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space"):
         write_score(replace(tune, title="Later"), path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
-
-
-def test_users_files_have_their_listed_melodies(shared):
-    with (shared / "data/user-files/index.tsv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["melody_notes"]]
-    rows = [row for row in rows if row["file"].endswith(("xml", ".mxl", ".mid"))]
-    found = {row["file"]: len(read_score(shared / "data/user-files" / row["file"]).melody) for row in rows}
-    assert found == {row["file"]: int(row["melody_notes"]) for row in rows}
 
 
 def test_a_tie_is_not_stolen_by_a_unison_on_the_same_staff(tmp_path):

@@ -1,7 +1,7 @@
 import miniaudio
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from mvs_studio.sound.outputs import Speakers
 from mvs_studio.window import Window
@@ -48,6 +48,14 @@ class User:
 
     def file_dialog(self, command, path, kind=None):
         self.window.menus.actions[command].trigger()
+        self.name_file(path, kind)
+
+    def answer(self, button):
+        """The question about unsaved work."""
+        box = next(box for box in self.window.findChildren(QMessageBox) if box.isVisible())
+        self.press(box.button(QMessageBox.StandardButton[button]))
+
+    def name_file(self, path, kind=None):
         dialog = next(dialog for dialog in self.window.findChildren(QFileDialog) if dialog.isVisible())
         if kind:
             dialog.selectNameFilter(kind)
@@ -90,7 +98,7 @@ def new_user(qtbot, corpus_source):
 
     def start():
         window = Window(Speakers([miniaudio.Backend.NULL]), corpus_source)
-        qtbot.addWidget(window)
+        qtbot.addWidget(window, before_close_func=Window.leave)
         window.show()
         person = User(window, qtbot)
         person.settle()

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from mvs_engine.api import Plan, evaluate, load_corpus, load_model, select
 
@@ -48,10 +47,7 @@ def test_an_edit_is_measured_undone_saved_and_set_beside_the_versions(user, corp
     user.press(bench.redo)
 
     user.press(bench.save)
-    dialog = next(dialog for dialog in bench.findChildren(QFileDialog) if dialog.isVisible())
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "mine.json"))
-    dialog.accept()
-    user.settle()
+    user.name_file(tmp_path / "mine.json")
     assert load_model(tmp_path / "mine.json").stages == bench.draft.model.stages
     user.press(bench.use)
     user.press(user.window.main_bar.harmonise)

@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,10 +27,19 @@ READING_CODE = (
 
 def stamp(files: Sequence[Path]) -> str:
     """A value that changes when any of the files does, or the code that reads them."""
-    code = [path.read_bytes() for pattern in READING_CODE for path in sorted(ENGINE.glob(pattern))]
-    code.append(WEIGHTS.read_bytes())
-    states = [ascii((str(path), (state := path.stat()).st_size, state.st_mtime_ns)).encode() for path in files]
-    return fingerprint([*code, *states])
+    return fingerprint([_code(), *map(_state, files)])
+
+
+@cache
+def _code() -> bytes:
+    sources = (path for pattern in READING_CODE for path in sorted(ENGINE.glob(pattern)))
+    return fingerprint([WEIGHTS.read_bytes(), *(path.read_bytes() for path in sources)]).encode()
+
+
+def _state(path: Path) -> bytes:
+    with suppress(OSError):
+        return ascii((str(path), (state := path.stat()).st_size, state.st_mtime_ns)).encode()
+    return b""
 
 
 def _file(source: str) -> Path:

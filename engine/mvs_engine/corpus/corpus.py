@@ -23,9 +23,11 @@ class Piece(NamedTuple):
     outline: str
     length: int
     """In slices."""
+    tune: int = 0
+    """Its place in a file of several."""
 
     def read(self) -> Score:
-        return replace(read_score(self.path), title=self.title)
+        return replace(read_score(self.path, self.tune), title=self.title)
 
 
 @dataclass(frozen=True, eq=False)

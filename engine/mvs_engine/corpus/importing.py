@@ -1,6 +1,6 @@
 """Reading score files into a corpus, on all cores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from mvs_engine.corpus.corpus import Corpus, Piece
 from mvs_engine.corpus.tunes import outline
 from mvs_engine.errors import InputError
-from mvs_engine.formats import read_score
+from mvs_engine.formats import read_source
+from mvs_engine.formats.draft import Choices, UnreadTune
 from mvs_engine.music import Score
 from mvs_engine.music.slices import Slices, slice_score, unpack
 from mvs_engine.progress import Progress
@@ -16,6 +17,8 @@ from mvs_engine.progress import Progress
 # Starting a process costs about as much as reading this many files.
 FILES_PER_WORKER = 40
 SHARED_BY_DUPLICATES = 0.9
+Read = tuple[Piece, Slices] | str
+"""A piece, or the reason for leaving one out."""
 
 
 def import_files(name: str, files: Sequence[Path], progress: Progress) -> Corpus:
@@ -29,8 +32,7 @@ def import_files(name: str, files: Sequence[Path], progress: Progress) -> Corpus
     kept: list[Slices] = []
     left_out = []
     holders: dict[bytes, list[int]] = {}
-    for done, result in enumerate(results, 1):
-        progress("Reading the corpus", done / len(files))
+    for result in _reporting(results, len(files), progress):
         if isinstance(result, str):
             left_out.append(result)
             continue
@@ -57,19 +59,34 @@ def corpus_of(name: str, scores: Sequence[Score]) -> Corpus:
     return Corpus(name, pieces, np.concatenate(sliced))
 
 
-def _piece(score: Score, name: str, path: str) -> tuple[Piece, Slices]:
+def _reporting(results: Iterable[list[Read]], count: int, progress: Progress) -> Iterator[Read]:
+    for done, found in enumerate(results, 1):
+        progress("Reading the corpus", done / count)
+        yield from found
+
+
+def _piece(score: Score, name: str, path: str, tune: int = 0) -> tuple[Piece, Slices]:
     slices = slice_score(score)
-    return Piece(name, score.title, path, outline(slices), len(slices)), slices
+    return Piece(name, score.title, path, outline(slices), len(slices), tune), slices
 
 
-def _read(path: Path) -> tuple[Piece, Slices] | str:
-    try:
-        score = read_score(path)
-    except InputError as error:
-        return str(error)
-    if not all(score.voices) and any(score.voices[1:]):
-        return f"{path}: it is neither a melody alone nor in four parts"
-    return _piece(score, path.stem, str(path))
+def _read(path: Path) -> list[Read]:
+    """Every tune in a file."""
+    found: list[Read] = []
+    count = 1
+    while (tune := len(found)) < count:
+        try:
+            source = read_source(path, Choices(tune))
+            count, score = len(source.tunes), source.score
+            if not all(score.voices) and any(score.voices[1:]):
+                raise InputError(f"{path}: it is neither a melody alone nor in four parts")
+            found.append(_piece(score, path.stem + f" {tune + 1}" * (count > 1), str(path), tune))
+        except InputError as error:
+            count = max(count, error.tunes if isinstance(error, UnreadTune) else 0)
+            found.append(f"{error}{f' (tune {tune + 1})' * (count > 1)}")
+        except Exception as error:  # Even a fault of ours must not cost the other files.
+            found.append(f"{path}: something unexpected went wrong ({type(error).__name__}: {error})")
+    return found
 
 
 def _progressions(slices: Slices) -> set[bytes]:

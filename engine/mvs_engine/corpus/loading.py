@@ -1,44 +1,86 @@
 """Finding a corpus by name or path."""
 
+import os
 import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
-from mvs_engine.corpus import cache
+import numpy as np
+
+from mvs_engine.corpus import cache, hymnal
 from mvs_engine.corpus.bach import chorale_files, titled
 from mvs_engine.corpus.corpus import Corpus
 from mvs_engine.corpus.importing import import_files
 from mvs_engine.corpus.note_lists import read_note_lists
 from mvs_engine.errors import InputError
-from mvs_engine.formats import READERS
+from mvs_engine.formats import OTHER_PROGRAMS, READERS
 from mvs_engine.progress import Progress, quietly
 
-_loading = threading.Lock()
+NAMES = {"bach": "Bach", "hymnal": "Hymnal"}
+MAX_FILES = 20_000
+_TITLES: dict[str | Path, Callable[[Corpus], Corpus]] = {"bach": titled, "hymnal": hymnal.titled}
+_locks: dict[str, threading.Lock] = {}
 _loaded: dict[str, tuple[str, Corpus]] = {}
 
 
-def load_corpus(source: str | Path = "bach", progress: Progress = quietly) -> Corpus:
-    """`bach`, a folder of scores, or a JSON file of note lists.
+def style_name(source: str | Path) -> str:
+    return NAMES.get(str(source)) or Path(source).resolve().name
+
+
+def load_corpus(source: str | Path | Sequence[str | Path] = "bach", progress: Progress = quietly) -> Corpus:
+    """`bach`, `hymnal`, a folder of scores or a JSON file of note lists; or several of those, to be combined.
 
     While its files are unchanged the same object comes back, and with it the models trained on it.
     """
-    path = Path(source).resolve()
-    if source == "bach":
-        files = chorale_files()
-        path = files[0].parent
-    elif path.is_dir():
-        files = sorted(file for file in path.rglob("*") if file.suffix.lower() in READERS and file.is_file())
-    elif path.is_file():
-        files = [path]
-    else:
-        raise InputError(f"{source}: there is no such corpus; give “bach”, a folder of scores or a JSON file")
-    name = "Bach" if source == "bach" else path.name
-    with _loading:
-        key, current = f"{name} {path}", cache.stamp(files)
+    sources = [source] if isinstance(source, str | Path) else list(dict.fromkeys(source))
+    corpora = tuple(_load(one, progress) for one in sources)
+    return corpora[0] if len(corpora) == 1 else _combined(corpora)
+
+
+@lru_cache(maxsize=2)
+def _combined(corpora: tuple[Corpus, ...]) -> Corpus:
+    if not corpora:
+        raise InputError("at least one corpus is needed")
+    return Corpus(
+        " + ".join(corpus.name for corpus in corpora),
+        tuple(piece for corpus in corpora for piece in corpus.pieces),
+        np.concatenate([corpus.slices for corpus in corpora]),
+        tuple(reason for corpus in corpora for reason in corpus.left_out),
+    )
+
+
+def _load(source: str | Path, progress: Progress) -> Corpus:
+    path = chorale_files()[0].parent if source == "bach" else hymnal.folder() if source == "hymnal" else Path(source)
+    if source == "hymnal" and not path.is_dir():
+        raise InputError("the Hymnal has not been downloaded: get it in the Styles panel, or with “mvs download”")
+    if not (path := path.resolve()).exists():
+        raise InputError(f"{source}: there is no such corpus; give “bach”, “hymnal”, a folder of scores or a JSON file")
+    files = chorale_files() if source == "bach" else _scores_in(path) if path.is_dir() else [path]
+    name = style_name(source)
+    with _locks.setdefault(key := f"{name} {path}", threading.Lock()):
+        current = cache.stamp(files)
         if key not in _loaded or _loaded[key][0] != current:
-            corpus = read_note_lists(path) if path.is_file() else cache.recall(key, current)
+            corpus = (
+                read_note_lists(path)
+                if path.suffix.lower() == ".json" and path.is_file()
+                else cache.recall(key, current)
+            )
             if corpus is None:
                 corpus = import_files(name, files, progress)
-                corpus = titled(corpus) if source == "bach" else corpus
+                corpus = _TITLES[source](corpus) if source in _TITLES else corpus
                 cache.remember(key, current, corpus)
             _loaded[key] = current, corpus
         return _loaded[key][1]
+
+
+def _scores_in(folder: Path) -> list[Path]:
+    """Other programs' files are among them, so that the user hears why they were left out. Hidden ones are not."""
+    files: list[Path] = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        paths = (Path(place, name) for name in names if not name.startswith("."))
+        files += [path for path in paths if path.suffix.lower() in READERS | OTHER_PROGRAMS and path.is_file()]
+        if len(files) > MAX_FILES:
+            raise InputError(f"{folder}: the folder has more than the limit of {MAX_FILES:,} scores")
+    return sorted(files)

@@ -9,6 +9,7 @@ import numpy as np
 from mvs_engine.corpus.corpus import Corpus, Piece
 from mvs_engine.corpus.tunes import outline
 from mvs_engine.errors import InputError
+from mvs_engine.formats import bytes_of
 from mvs_engine.formats.limits import check_size
 from mvs_engine.music import CROTCHET, Bar, Key, Note, Score
 from mvs_engine.music.pulse import Pulse
@@ -19,7 +20,7 @@ UNIT = CROTCHET // PULSE
 
 def read_note_lists(path: Path) -> Corpus:
     try:
-        entries = json.loads(path.read_bytes())
+        entries = json.loads(bytes_of(path))
         sliced = [_slices(entry) for entry in entries]
         pieces = [
             Piece(str(e["name"]), str(e["name"]), "", outline(s), len(s)) for e, s in zip(entries, sliced, strict=True)

@@ -7,7 +7,7 @@ the GIL, so a window should call this in another process.
 import re
 import threading
 import xml.etree.ElementTree as ET
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -85,16 +85,21 @@ def _toolkit() -> verovio.toolkit:
     return toolkit
 
 
-def engrave(rows: Sequence[Row], bare: bool = False) -> Engraving:
-    """The rows on one unbroken system."""
+def render(rows: Sequence[Row], options: Mapping[str, object], bare: bool = False) -> list[ET.Element]:
+    """Verovio's own SVG of each page."""
     with _one_at_a_time:
         toolkit = _toolkit()
-        toolkit.setOptions(OPTIONS)
+        toolkit.resetOptions()
+        toolkit.setOptions(OPTIONS | dict(options))
         if not toolkit.loadData(write_mei(rows, bare)):
             raise InputError("the score could not be engraved")
-        root = ET.fromstring(toolkit.renderToSVG(1))
-    width, height = map(float, root.findall(f"{_SVG}svg")[0].attrib["viewBox"].split()[2:])
-    glyphs = {f"#{glyph.get('id')}": glyph for glyph in root.findall(f"{_SVG}defs/*")}
+        return [ET.fromstring(toolkit.renderToSVG(page + 1)) for page in range(toolkit.getPageCount())]
+
+
+def engrave(rows: Sequence[Row], bare: bool = False) -> Engraving:
+    """The rows on one unbroken system."""
+    root = render(rows, {}, bare)[0]
+    (width, height), glyphs = size_of(root), glyphs_of(root)
     tiles, heads, barlines, shapes = [], list[Head](), [0.0], list[ET.Element]()
     left, staves = 0.0, tuple[float, ...]()
     for part in root.findall(f".//{_SVG}g[@class='system']/*"):
@@ -110,6 +115,18 @@ def engrave(rows: Sequence[Row], bare: bool = False) -> Engraving:
     if shapes:
         tiles.append(_tile(left, barlines[-1], height, shapes, glyphs))
     return Engraving(width, height, tuple(tiles), tuple(heads), staves, tuple(barlines[1:]))
+
+
+def size_of(page: ET.Element) -> list[float]:
+    return _numbers(page.findall(f"{_SVG}svg")[0].attrib["viewBox"])[2:]
+
+
+def glyphs_of(page: ET.Element) -> dict[str, ET.Element]:
+    return {f"#{glyph.get('id')}": glyph for glyph in page.findall(f"{_SVG}defs/*")}
+
+
+def shapes_of(page: ET.Element) -> list[ET.Element]:
+    return [shape for system in page.findall(f".//{_SVG}g[@class='system']") for shape in _shapes(system)]
 
 
 def _numbers(text: str) -> list[float]:
@@ -134,6 +151,8 @@ def _shapes(element: ET.Element, muted: bool = False) -> Iterator[ET.Element]:
         runs = [run for run in element.iter(f"{_SVG}tspan") if run.text and not len(run)]
         size = min((_numbers(run.get("font-size", "340"))[0] for run in runs), default=0)
         style = {"font-family": FONT, "font-size": f"{size:g}", "stroke": "none"}
+        for holder in (holder for holder in element.iter() if "text-anchor" in holder.attrib):
+            style |= {name: holder.attrib[name] for name in ("x", "y", "text-anchor") if name in holder.attrib}
         text = ET.Element(
             "text", element.attrib | style | ({"font-style": "italic", "opacity": "0.7"} if muted else {})
         )
@@ -146,10 +165,15 @@ def _shapes(element: ET.Element, muted: bool = False) -> Iterator[ET.Element]:
 def _tile(left: float, right: float, height: float, shapes: list[ET.Element], glyphs: dict[str, ET.Element]) -> Tile:
     # Brackets, ties and labels reach beyond their bars.
     left, right = left - 4 * SPACE, right + TILE_WIDTH / 2
-    svg = ET.Element("svg", xmlns=_SVG[1:-1], viewBox=f"{left:g} {-SPACE} {right - left:g} {height + 2 * SPACE:g}")
+    svg = plain_svg(f"{left:g} {-SPACE} {right - left:g} {height + 2 * SPACE:g}", shapes, glyphs)
+    return Tile(left, right, ET.tostring(svg, encoding="unicode").encode())
+
+
+def plain_svg(box: str, shapes: list[ET.Element], glyphs: dict[str, ET.Element]) -> ET.Element:
+    svg = ET.Element("svg", xmlns=_SVG[1:-1], viewBox=box)
     svg.set("xmlns:xlink", _HREF[1:-5])
     definitions = ET.SubElement(svg, "defs")
-    for name in {shape.attrib["xlink:href"] for shape in shapes if shape.tag == "use"}:
+    for name in sorted({shape.attrib["xlink:href"] for shape in shapes if shape.tag == "use"}):
         ET.SubElement(definitions, "g", id=name[1:]).extend(_shapes(glyphs[name]))
     ET.SubElement(svg, "g", fill=INK.decode(), stroke=INK.decode()).extend(shapes)
-    return Tile(left, right, ET.tostring(svg, encoding="unicode").encode())
+    return svg

@@ -8,9 +8,13 @@ from typing import NamedTuple
 from mvs_engine.formats.markup import add
 from mvs_engine.music import CROTCHET, Bar, Score
 from mvs_engine.music.notation import CLOSED_SCORE, Written, write_staff
+from mvs_engine.music.repeats import AT_START, WORDS
+from mvs_engine.theory.analysis import Label
+from mvs_engine.theory.numerals import cadence_name, chord_names
 
 ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "ts"}
 BARLINES = {"single": "single", "double": "dbl", "final": "end", "repeat": "rptend"}
+MARKS = {"tocoda": "coda", "dacapo": "daCapo", "dalsegno": "dalSegno"}
 Captions = Sequence[tuple[int, str]]
 
 
@@ -21,9 +25,17 @@ class Row(NamedTuple):
     staves: Sequence[Sequence[int]] = CLOSED_SCORE
     below: Captions = ()
     above: Captions = ()
-    words: bool = False
+    verses: int = 0
+    """How many to show."""
     unfinished: bool = False
     """Whether gaps in the lower voices are left blank, in place of rests."""
+
+
+def captions_for(score: Score, labels: Sequence[Label], dialect: str) -> tuple[Captions, Captions]:
+    """The chords' names to go below, and the cadences' to go above."""
+    names = chord_names(labels, dialect, score)
+    below = [(label.start, name + "\n" * (dialect == "figures")) for label, name in zip(labels, names, strict=True)]
+    return below, [(label.start, cadence_name(label, dialect)) for label in labels if label.cadence]
 
 
 def note_id(row: int, voice: int, onset: int) -> str:
@@ -35,7 +47,8 @@ def write_mei(rows: Sequence[Row], bare: bool = False) -> str:
     root = ET.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
     score = add(add(add(add(root, "music"), "body"), "mdiv"), "score")
     bars = rows[0].score.bars
-    group = add(_define(score, bars[0], None, bare), "staffGrp")
+    group = add(definition := _define(score, bars[0], None, bare), "staffGrp")
+    definition.set("ending.rend", "top")
     section = add(score, "section")
     measures = _measures(section, bars, bare)
     number = 0
@@ -84,6 +97,11 @@ def _measures(section: ET.Element, bars: Sequence[Bar], bare: bool) -> list[ET.E
             measure.set("n", str(bar.number))
         if bar.opens_repeat:
             measure.set("left", "rptstart")
+        for sign in bar.signs:
+            beat = 1 if sign in AT_START else 1 + (bar.end - bar.start) / (bar.metre.unit if bar.metre else CROTCHET)
+            mark = add(measure, "repeatMark", staff=1, place="above", tstamp=f"{beat:g}", func=MARKS.get(sign, sign))
+            if sign not in AT_START:
+                add(mark, "rend", WORDS[sign], halign="right")
         measures.append(measure)
     return measures
 
@@ -106,7 +124,7 @@ def _write_staff(
                 blank = (value.onset, value.duration) in rests_above or (
                     voice > 0 and (row.unfinished or not row.score.voices[voice])
                 )
-                element = _write_value(holders[-1], value, blank, row.words and voice == 0)
+                element = _write_value(holders[-1], value, blank, row.verses * (voice == 0))
                 element.set("xml:id", name := note_id(index, voice, value.onset))
                 if value.note and shared:
                     element.set("stem.dir", ("up", "down")[place])
@@ -115,7 +133,7 @@ def _write_staff(
                 del holders[len(holders) - (value.beam == "end") - value.closes_tuplet :]
 
 
-def _write_value(parent: ET.Element, value: Written, blank: bool, words: bool) -> ET.Element:
+def _write_value(parent: ET.Element, value: Written, blank: bool, verses: int) -> ET.Element:
     element = add(parent, "note" if value.note else "space" if blank else "rest")
     element.set("dur", str(4 * CROTCHET // value.plain or "breve"))
     if value.dots:
@@ -126,9 +144,10 @@ def _write_value(parent: ET.Element, value: Written, blank: bool, words: bool) -
             element.set("accid", ACCIDENTALS[note.pitch.alter])
         if tie := ("", "i", "t", "m")[value.tied_on + 2 * value.tied_back]:
             element.set("tie", tie)
-        if words and note.words and note.words[0] and not value.tied_back:
-            joins = {"con": "d", "wordpos": "m"} if note.words[0].endswith("-") else {}
-            add(add(element, "verse", n=1), "syl", note.words[0].removesuffix("-"), **joins)
+        for number, syllable in enumerate(note.words[: verses * (not value.tied_back)], 1):
+            joins = {"con": "d", "wordpos": "m"} if syllable.endswith("-") else {}
+            if syllable:
+                add(add(element, "verse", n=number), "syl", syllable.removesuffix("-"), **joins)
     return element
 
 

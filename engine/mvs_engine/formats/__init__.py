@@ -1,61 +1,70 @@
-"""Score files in and out. Each format has a module; every reader ends in the same `Score`."""
+"""Score files. Each format has a module, and every reader ends in the same `Score`."""
 
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from mvs_engine.errors import InputError
-from mvs_engine.formats.draft import Draft, finish
+from mvs_engine.formats.draft import Choices, Draft, Source, finish
 from mvs_engine.formats.limits import MAX_BYTES
-from mvs_engine.formats.midi_reader import read_midi
-from mvs_engine.formats.midi_writer import write_midi
-from mvs_engine.formats.musicxml_reader import read_musicxml, read_mxl
-from mvs_engine.formats.musicxml_writer import write_musicxml, write_mxl
 from mvs_engine.music import Score
-from mvs_engine.music.notation import CLOSED_SCORE, OPEN_SCORE
-from mvs_engine.storage import write_whole
 
-READERS: dict[str, Callable[[bytes], Draft]] = {
-    ".musicxml": read_musicxml,
-    ".xml": read_musicxml,
-    ".mxl": read_mxl,
-    ".mid": read_midi,
-    ".midi": read_midi,
+# Format X is read by `read_X` in `X_reader.py`, which is imported when first needed.
+READERS = {
+    ".musicxml": "musicxml",
+    ".xml": "musicxml",
+    ".mxl": "musicxml",
+    ".mid": "midi",
+    ".midi": "midi",
+    ".abc": "abc",
+    ".krn": "kern",
+    ".kern": "kern",
+    ".mei": "mei",
+    ".mscz": "musescore",
+    ".mscx": "musescore",
 }
-WRITERS: dict[str, Callable[[Score, tuple[tuple[int, ...], ...]], bytes]] = {
-    ".musicxml": write_musicxml,
-    ".xml": write_musicxml,
-    ".mxl": write_mxl,
-    ".mid": lambda score, _: write_midi(score),
-    ".midi": lambda score, _: write_midi(score),
+OTHER_PROGRAMS = {
+    ".ly": "this is LilyPond source: export it as MIDI, with a \\midi block, or convert it to MusicXML",
+    ".nwc": "this is a NoteWorthy Composer file: export it as MIDI, or convert it to MusicXML",
+    ".nwctxt": "this is a NoteWorthy Composer file: export it as MIDI, or convert it to MusicXML",
+    ".sib": "this is a Sibelius file: export it as MusicXML",
+    ".mus": "this is a Finale file: export it as MusicXML",
+    ".musx": "this is a Finale file: export it as MusicXML",
+    ".dorico": "this is a Dorico file: export it as MusicXML",
+    ".capx": "this is a capella file: export it as MusicXML",
 }
-LAYOUTS = {"closed": CLOSED_SCORE, "open": OPEN_SCORE}
 
 
-def read_score(path: Path | str) -> Score:
-    """Read a score, or raise `InputError` with the file's name and the cause."""
-    path = Path(path)
+def read_score(path: Path | str, tune: int = 0, part: int = 0, rhythm: str = "auto") -> Score:
+    """Read a score, or raise `InputError` with the file's name and the cause. `tune` and `part` count from 0."""
+    return read_source(path, Choices(tune, part, rhythm)).score
+
+
+def read_source(path: Path | str, choices: Choices | None = None) -> Source:
+    return read_bytes(str(path), bytes_of(Path(path)), choices or Choices())
+
+
+def bytes_of(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if path.suffix.lower() not in READERS:
-            raise InputError(f"only MusicXML and MIDI files can be opened ({', '.join(READERS)})")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: this is {'a folder, ' * path.is_dir()}not a file")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES >> 20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_bytes(name: str, data: bytes, choices: Choices) -> Source:
+    suffix = Path(name).suffix.lower()
+    try:
+        if suffix not in READERS:
+            usable = "only MusicXML, MIDI, ABC, kern, MEI and MuseScore files can be opened"
+            raise InputError(OTHER_PROGRAMS.get(suffix, usable))
         if not data.strip():
             raise InputError("the file is empty")
-        if len(data) > MAX_BYTES:
-            raise InputError(f"the file is larger than the limit of {MAX_BYTES >> 20} MB")
-        return finish(READERS[path.suffix.lower()](data), path.stem)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        reader = getattr(import_module(f"{__name__}.{READERS[suffix]}_reader"), f"read_{READERS[suffix]}")
+        draft: Draft = reader(data, choices)
+        return finish(draft, name, data, choices)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def write_score(score: Score, path: Path | str, layout: str = "closed") -> None:
-    """Write a score in the format that the path's extension names."""
-    path = Path(path)
-    if path.suffix.lower() not in WRITERS:
-        raise InputError(f"{path}: only MusicXML and MIDI files can be written ({', '.join(WRITERS)})")
-    try:
-        write_whole(path, WRITERS[path.suffix.lower()](score, LAYOUTS[layout]))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        error.args = (f"{name}: {error}",)
+        raise

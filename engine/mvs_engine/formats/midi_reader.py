@@ -1,28 +1,31 @@
 """Standard MIDI files. Rhythm is taken from onsets, because players and programs shorten notes."""
 
 import io
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
-import chardet
 import mido
+import numpy as np
 
 from mvs_engine.errors import InputError
-from mvs_engine.formats.draft import Draft
-from mvs_engine.formats.limits import check_size
+from mvs_engine.formats.draft import Choices, Draft
+from mvs_engine.formats.limits import MAX_MIDI_BYTES, check_size
 from mvs_engine.formats.midi_writer import KEY_MARKER, PHRASE_MARKER
+from mvs_engine.formats.rhythm import RHYTHMS, follow, is_strict, keeps_the_beat, likeliest_start, quantise, snap
+from mvs_engine.formats.unpacking import text_of
+from mvs_engine.formats.voices import Staff
 from mvs_engine.music import CROTCHET, VOICE_NAMES, Key, Metre, Note
-from mvs_engine.music.metre import rule_bars
+from mvs_engine.music.metre import COMMON_TIME, rule_bars
 
 DRUMS = 9
-# Ways to divide a crotchet, simplest first, each with how far an onset may stray from it in crotchets.
-GRIDS = ((1, 0.1), (2, 0.08), (4, 0.05), (3, 0.05), (8, 0.01), (6, 0.01), (5, 0.005), (12, 0.005), (16, 0.005))
+# A key event with more than seven sharps or flats, or a mode that is neither major nor minor.
+BAD_KEY = re.compile(rb"\xff\x59(?=\x02(?:[\x08-\xf8].|.[^\x00\x01]))", re.DOTALL)
 
 
 class _Played(NamedTuple):
@@ -31,9 +34,15 @@ class _Played(NamedTuple):
     midi: int
 
 
-def read_midi(data: bytes) -> Draft:
+def read_midi(data: bytes, choices: Choices) -> Draft:
+    if choices.rhythm not in RHYTHMS:
+        raise InputError(f"“{choices.rhythm}” is not one of {', '.join(RHYTHMS)}")
+    if len(data) > MAX_MIDI_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_MIDI_BYTES >> 20} MB for MIDI")
+    # mido refuses the whole file for one such event, so it is turned into one that means nothing.
+    mended, bad_keys = BAD_KEY.subn(b"\xff\x7f", data[max(data.find(b"MThd", 0, 200), 0) :])
     try:
-        file = mido.MidiFile(file=io.BytesIO(data), clip=True)
+        file = mido.MidiFile(file=io.BytesIO(mended), clip=True)
     except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
         raise InputError(f"the file is not a whole MIDI file ({str(error) or 'it ends too soon'})") from error
     if file.ticks_per_beat <= 0:
@@ -43,32 +52,58 @@ def read_midi(data: bytes) -> Draft:
         [(round(time * scale), message) for time, message in zip(accumulate(m.time for m in track), track, strict=True)]
         for track in file.tracks
     ]
-    parts = _parts(tracks)
+    names, parts = _parts(tracks)
     if not parts:
         raise InputError("the MIDI file has no pitched notes")
-    played = [note for part in parts for note in part]
-    check_size(len(played), max(note.end for note in played))
+    check_size(sum(map(len, parts)), max(note.end for part in parts for note in part))
     events = sorted((event for track in tracks for event in track if event[1].is_meta), key=lambda event: event[0])
+    onsets = [note.onset for part in parts for note in part]
+    strict, rhythm = is_strict(onsets), choices.rhythm
+    if rhythm == "auto" and not strict and not keeps_the_beat(onsets):
+        rhythm = "free"
+    if rhythm == "free":
+        parts, events = _in_time(parts, events), [(0, m) for _, m in reversed(events) if m.type.endswith("signature")]
     markers = [(time, _text(message.text)) for time, message in events if message.type == "marker"]
     pauses = {time for time, text in markers if text == PHRASE_MARKER}
-    grid = _quantise(note.onset for note in played)
-    staves = [[_written(part, grid, pauses)] for part in parts]
-    notes = [note for staff in staves for note in staff[0]]
-    draft = Draft(_title(tracks), staves, [], spelled=False)
-    _rule(draft, events, min(note.onset for note in notes), max(note.end for note in notes))
+    grid = quantise((note.onset for part in parts for note in part), RHYTHMS[rhythm], strict or rhythm == "free")
+    staves = [Staff(name, [_written(part, grid, pauses)]) for name, part in zip(names, parts, strict=True)]
+    notes = [note for staff in staves for note in staff.layers[0]]
+    draft = Draft(_title(tracks), staves, [], spelled=False, rhythm=rhythm)
+    check_size(0, end := max(note.end for note in notes))
+    _rule(draft, events, min(note.onset for note in notes), end)
     for time, text in markers:
         if text.startswith(KEY_MARKER):
             with suppress(InputError):
                 draft.stated_keys[time] = Key.named(text.removeprefix(KEY_MARKER))
-    if any(abs(exact - time) > CROTCHET // 50 for time, exact in grid.items()):
+    if rhythm == "free":
+        draft.notices.append("The playing does not keep to the file's beat, so the beat and the barlines are guessed.")
+    elif any(abs(exact - time) > CROTCHET // 50 for time, exact in grid.items()):
         draft.notices.append("The notes were not in strict time; each was moved to the nearest simple rhythm.")
+    draft.notices += ["A key signature in the file makes no sense, and was ignored."] * bool(bad_keys)
     return draft
+
+
+def _in_time(parts: list[list[_Played]], events: list[tuple[int, mido.MetaMessage]]) -> list[list[_Played]]:
+    """The notes as they would have been played to a click."""
+    tempo = next((message.tempo for _, message in events if message.type == "set_tempo" and message.tempo), 500_000)
+    played, meant = follow([note.onset for part in parts for note in part], CROTCHET * 1e6 / tempo)
+    moved = [np.rint(np.interp([note[:2] for note in part], played, meant)).astype(int) for part in parts]
+    metre = next(iter(_metres(events).values()), COMMON_TIME)
+    onsets = np.unique(np.concatenate(moved)[:, 0])
+    lengths = np.diff(onsets, append=np.concatenate(moved).max())
+    delay = likeliest_start(list(zip(onsets, lengths, strict=True)), metre.length, min(metre.beat, CROTCHET))
+    return [
+        [
+            _Played(onset + delay, end + delay, note.midi)
+            for (onset, end), note in zip(times.tolist(), part, strict=True)
+        ]
+        for times, part in zip(moved, parts, strict=True)
+    ]
 
 
 def _text(latin: str) -> str:
     """MIDI text has no stated encoding. mido hands it over byte for byte, as Latin-1."""
-    raw = latin.encode("latin-1")
-    return raw.decode(chardet.detect(raw)["encoding"] or "latin-1", "replace").strip("\0 ")
+    return text_of(latin.encode("latin-1")).strip("\0 ")
 
 
 def _title(tracks: list[list[tuple[int, mido.Message]]]) -> str:
@@ -78,16 +113,16 @@ def _title(tracks: list[list[tuple[int, mido.Message]]]) -> str:
     return "" if name == "control track" else name
 
 
-def _parts(tracks: list[list[tuple[int, mido.Message]]]) -> list[list[_Played]]:
-    """The notes of each track and channel, from the top down."""
+def _parts(tracks: list[list[tuple[int, mido.Message]]]) -> tuple[list[str], list[list[_Played]]]:
+    """The name and notes of each track and channel, from the top down."""
     parts: dict[tuple[int, int], list[_Played]] = defaultdict(list)
     names = {}
     for number, track in enumerate(tracks):
         down: dict[tuple[int, int], list[int]] = defaultdict(list)
         for time, message in track:
             if message.type == "track_name":
-                names[number] = message.name.lower()
-            elif message.type in ("note_on", "note_off") and message.channel != DRUMS:
+                names[number] = _text(message.name)
+            elif message.type in ("note_on", "note_off") and message.channel != DRUMS and message.note:
                 onsets = down[message.channel, message.note]
                 if message.type == "note_on" and message.velocity:
                     onsets.append(time)
@@ -96,27 +131,11 @@ def _parts(tracks: list[list[tuple[int, mido.Message]]]) -> list[list[_Played]]:
         for (channel, midi), onsets in down.items():
             for onset in onsets:
                 parts[number, channel].append(_Played(onset, track[-1][0], midi))
-    if len(parts) <= 4 and all(names.get(number) in VOICE_NAMES for number, _ in parts):
-        return [parts[key] for key in sorted(parts, key=lambda key: VOICE_NAMES.index(names[key[0]]))]
-    return sorted(parts.values(), key=lambda part: -fmean(note.midi for note in part))
-
-
-def _quantise(onsets: Iterable[int]) -> dict[int, int]:
-    """Each onset's place on the simplest grid that fits all the onsets of its crotchet."""
-    by_crotchet = defaultdict(set)
-    for onset in onsets:
-        by_crotchet[(onset + CROTCHET // 50) // CROTCHET].add(onset)
-    placed: dict[int, int] = {}
-    for times in by_crotchet.values():
-        steps = ((CROTCHET // count, slack * CROTCHET) for count, slack in GRIDS)
-        fitting = (step for step, slack in steps if all(abs(t - _snap(t, step)) <= slack for t in times))
-        step = next(fitting, CROTCHET // 4)
-        placed |= {time: _snap(time, step) for time in times}
-    return placed
-
-
-def _snap(time: int, step: int) -> int:
-    return round(time / step) * step
+    if len(parts) <= 4 and all(names.get(number, "").lower() in VOICE_NAMES for number, _ in parts):
+        order = sorted(parts, key=lambda key: VOICE_NAMES.index(names[key[0]].lower()))
+    else:
+        order = sorted(parts, key=lambda key: -fmean(note.midi for note in parts[key]))
+    return [names.get(number, "") for number, _ in order], [parts[key] for key in order]
 
 
 def _written(part: list[_Played], grid: dict[int, int], pauses: set[int]) -> list[Note]:
@@ -138,20 +157,25 @@ def _written(part: list[_Played], grid: dict[int, int], pauses: set[int]) -> lis
     return notes
 
 
-def _rule(draft: Draft, events: list[tuple[int, mido.MetaMessage]], start: int, end: int) -> None:
+def _metres(events: list[tuple[int, mido.MetaMessage]]) -> dict[int, Metre]:
     metres: dict[int, Metre] = {}
-    signatures: dict[int, int] = {}
     for time, message in events:
         if message.type == "time_signature" and message.numerator and message.denominator <= 64:
-            metres[_snap(time, CROTCHET // 16) if metres else 0] = Metre(message.numerator, message.denominator)
-        elif message.type == "key_signature":
+            metres[snap(time, CROTCHET // 16) if metres else 0] = Metre(message.numerator, message.denominator)
+    return metres
+
+
+def _rule(draft: Draft, events: list[tuple[int, mido.MetaMessage]], start: int, end: int) -> None:
+    metres, signatures = _metres(events), dict[int, int]()
+    for time, message in events:
+        if message.type == "key_signature":
             name = message.key.removesuffix("m") + (" minor" if message.key.endswith("m") else " major")
             signatures[time if signatures else 0] = Key.named(name).signature
     if not metres:
         draft.notices.append("The file has no time signature; it is barred in 4/4.")
     # Sequencers write C major when nobody has told them the key.
     draft.signed = any(signatures.values())
-    draft.bars = bars = rule_bars(start, end, metres or {0: Metre(4, 4)}, signatures or {0: 0})
+    draft.bars = bars = rule_bars(start, end, metres or {0: COMMON_TIME}, signatures or {0: 0})
     first, second = bars[0].metre, bars[min(1, len(bars) - 1)].metre
     if first and second and first.length < second.length and bars[0].end == first.length:
         # Notation programs give a pickup bar a short time signature of its own.

@@ -1,4 +1,4 @@
-"""Standard MIDI files, with a track to a voice."""
+"""Standard MIDI files, with a track to a voice and the repeats played out."""
 
 import io
 from itertools import groupby
@@ -7,6 +7,7 @@ from math import gcd
 import mido
 
 from mvs_engine.music import CROTCHET, VOICE_NAMES, Key, Metre, Score
+from mvs_engine.music.editing import played_out
 from mvs_engine.music.pitch import note_name
 from mvs_engine.music.pulse import find_pulses
 
@@ -18,6 +19,7 @@ PULSES_A_MINUTE = 80
 
 def write_midi(score: Score) -> bytes:
     """A pickup is led into by silence, so that downbeats stay downbeats. Markers keep keys and phrase ends."""
+    score = played_out(score)
     file = mido.MidiFile(type=1, ticks_per_beat=CROTCHET, charset="utf-8")
     file.tracks.append(_track(_conductor(score)))
     for channel, voice in enumerate(score.voices):

@@ -3,12 +3,17 @@
 import io
 import xml.etree.ElementTree as ET
 import zipfile
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import itemgetter
 
 from mvs_engine.formats.markup import add
+from mvs_engine.formats.musicxml_labels import label_elements
 from mvs_engine.formats.musicxml_reader import SOFTWARE
 from mvs_engine.music import CROTCHET, VOICE_NAMES, Bar, Note, Score
+from mvs_engine.music.metre import Sign
 from mvs_engine.music.notation import SHORTEST, Written, write_staff
+from mvs_engine.music.repeats import AT_START, WORDS
 
 _NAMES = ("128th", "64th", "32nd", "16th", "eighth", "quarter", "half", "whole", "breve")
 TYPES = {SHORTEST << power: name for power, name in enumerate(_NAMES)}
@@ -18,6 +23,7 @@ ACCIDENTALS = {-3: "triple-flat", -2: "flat-flat", -1: "flat", 0: "natural"} | {
     3: "triple-sharp",
 }
 BAR_STYLES = {"double": "light-light", "final": "light-heavy", "repeat": "light-heavy"}
+TARGETS = {"segno": "segno", "dalsegno": "segno", "coda": "coda", "tocoda": "coda"}
 DOCTYPE = (
     b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE score-partwise PUBLIC'
     b' "-//Recordare//DTD MusicXML 4.0 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">\n'
@@ -25,7 +31,9 @@ DOCTYPE = (
 CONTAINER = '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
 
 
-def write_musicxml(score: Score, layout: Sequence[Sequence[int]]) -> bytes:
+def write_musicxml(score: Score, layout: Sequence[Sequence[int]], dialect: str = "") -> bytes:
+    """With a `dialect`, chord labels go under the last staff."""
+    labels = label_elements(score, dialect)
     root = ET.Element("score-partwise", version="4.0")
     add(add(root, "work"), "work-title", score.title)
     identification = add(root, "identification")
@@ -38,22 +46,22 @@ def write_musicxml(score: Score, layout: Sequence[Sequence[int]]) -> bytes:
     for number, voices in enumerate(layout, 1):
         name = " and ".join(VOICE_NAMES[voice] for voice in voices).capitalize()
         add(add(part_list, "score-part", id=f"P{number}"), "part-name", name)
-        _write_part(add(root, "part", id=f"P{number}"), score, voices)
+        _write_part(add(root, "part", id=f"P{number}"), score, voices, labels if number == len(layout) else [])
     add(part_list, "part-group", type="stop")
     ET.indent(root, " ")
     return DOCTYPE + ET.tostring(root, encoding="unicode").encode()
 
 
-def write_mxl(score: Score, layout: Sequence[Sequence[int]]) -> bytes:
+def write_mxl(score: Score, layout: Sequence[Sequence[int]], dialect: str = "") -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("mimetype", "application/vnd.recordare.musicxml", zipfile.ZIP_STORED)
         archive.writestr("META-INF/container.xml", CONTAINER)
-        archive.writestr("score.musicxml", write_musicxml(score, layout))
+        archive.writestr("score.musicxml", write_musicxml(score, layout, dialect))
     return buffer.getvalue()
 
 
-def _write_part(part: ET.Element, score: Score, voices: Sequence[int]) -> None:
+def _write_part(part: ET.Element, score: Score, voices: Sequence[int], labels: list[tuple[int, ET.Element]]) -> None:
     pauses = {score.melody[index].end for index in score.phrase_ends}
     joined = _joined_syllables(score)
     for index, (bar, layers) in enumerate(zip(score.bars, write_staff(score, voices), strict=True)):
@@ -65,17 +73,44 @@ def _write_part(part: ET.Element, score: Score, voices: Sequence[int]) -> None:
             measure.set("implicit", "yes")
         _open_bar(measure, bar, before)
         _write_attributes(measure, score, bar, before, voices)
+        signs = bar.signs if 0 in voices else ()
+        _write_signs(measure, [sign for sign in signs if sign in AT_START])
         for layer, (voice, values) in enumerate(zip(voices, layers, strict=True)):
             if layer:
                 add(add(measure, "backup"), "duration", bar.end - bar.start)
             stem = ("up", "down")[layer] if len(voices) > 1 else ""
             for value in values:
+                if voice == voices[-1]:
+                    _write_labels(measure, labels, value)
                 note = _write_note(measure, value, layer + 1, stem)
                 if value.note and value.onset + value.duration in pauses and (not stem or voice in (0, 3)):
                     add(_notations(note), "fermata", type="inverted" if stem == "down" else "upright")
                 if value.note and voice == 0 and not value.tied_back:
                     _write_words(note, value.note, joined)
+        _write_signs(measure, [sign for sign in signs if sign not in AT_START])
         _close_bar(measure, bar, after)
+
+
+def _write_labels(measure: ET.Element, labels: list[tuple[int, ET.Element]], value: Written) -> None:
+    """Those that start under one note. A label is placed by its offset, and figures by how long each lasts."""
+    first, stop = (bisect_left(labels, time, key=itemgetter(0)) for time in (value.onset, value.onset + value.duration))
+    own = labels[first:stop]
+    if own and own[0][1].tag == "figured-bass" and own[0][0] > value.onset:
+        own.insert(0, (value.onset, ET.fromstring("<figured-bass><figure/></figured-bass>")))
+    for (time, element), end in zip(own, [*(time for time, _ in own[1:]), value.onset + value.duration], strict=False):
+        measure.append(element)
+        if element.tag == "harmony" and time > value.onset:
+            add(element, "offset", time - value.onset)
+        elif element.tag != "harmony" and len(own) > 1:
+            add(element, "duration", end - time)
+
+
+def _write_signs(measure: ET.Element, signs: Sequence[Sign]) -> None:
+    for sign in signs:
+        direction = add(measure, "direction", placement="above")
+        kind = add(direction, "direction-type")
+        add(kind, *((sign,) if sign in AT_START else ("words", WORDS[sign])))
+        add(direction, "sound", **{sign: TARGETS.get(sign, "yes")})
 
 
 def _write_attributes(measure: ET.Element, score: Score, bar: Bar, before: Bar | None, voices: Sequence[int]) -> None:
@@ -121,7 +156,7 @@ def _close_bar(measure: ET.Element, bar: Bar, after: Bar | None) -> None:
         if closes_ending:
             add(barline, "ending", number=bar.ending, type="stop" if bar.barline == "repeat" else "discontinue")
         if bar.barline == "repeat":
-            add(barline, "repeat", direction="backward")
+            add(barline, "repeat", direction="backward", **({"times": bar.plays} if bar.plays != 2 else {}))
 
 
 def _write_note(measure: ET.Element, value: Written, layer: int, stem: str) -> ET.Element:

@@ -4,41 +4,85 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
-from mvs_engine.music import Note, Voice
+from mvs_engine.errors import InputError
+from mvs_engine.music import VOICE_NAMES, Note, Voice
 
-Staff = list[list[Note]]
+Layers = list[list[Note]]
 """The notes of each layer of a staff, first layer first. Notes of a layer that start together are a chord."""
 
 # The voices that so many lines stand for.
 SEATING = {1: (0,), 2: (0, 3), 3: (0, 1, 3), 4: (0, 1, 2, 3)}
 
 
-def find_voices(staves: list[Staff]) -> tuple[tuple[Voice, ...], list[str]]:
-    """Soprano, alto, tenor and bass, with notices. The melody is the top of the first layer of the top staff."""
-    used = [[sorted(layer) for layer in staff if layer] for staff in staves if any(staff)]
+class Staff(NamedTuple):
+    name: str
+    layers: Layers
+
+
+class Found(NamedTuple):
+    voices: tuple[Voice, ...]
+    lines: tuple[str, ...]
+    """The name of each line that could be the melody."""
+    notices: list[str]
+
+
+def find_voices(staves: list[Staff], part: int = 0) -> Found:
+    """Soprano, alto, tenor and bass. The melody is the top of the first layer of the top staff.
+
+    Another `part`, counted through the lines from the top, is taken as a melody alone.
+    """
+    used = [Staff(name, [sorted(layer) for layer in layers if layer]) for name, layers in staves if any(layers)]
     if not used:
-        return ((),) * 4, []
-    lines = [line for index, staff in enumerate(used) for line in _split(staff, top=index == 0)]
-    notices = []
-    melody = _line([(0, note) for note in used[0][0]], 0, 1)
-    if len(melody) < len(used[0][0]) and len(lines) != 4:
+        raise InputError("the score has no notes")
+    filled = [sum(dict(note[:2] for note in layer).values()) for staff in used for layer in staff.layers]
+    choir = len(filled) == 4 and min(filled) > 0.6 * max(filled)
+    by_staff = [_split(staff.layers, staff is used[0], staff is used[-1], choir) for staff in used]
+    lines, notices = [line for own in by_staff for line in own], []
+    lines[0] = _line([(0, note) for note in used[0].layers[0]], 0, 1)
+    names = _names([staff.name for staff, own in zip(used, by_staff, strict=True) for _ in own])
+    if not 0 <= part < len(lines) or not lines[part]:
+        raise InputError(f"there is no part {part + 1}; the score has {len(lines)}")
+    melody = _with_words(lines[part], used)
+    if part:
+        return Found((melody, (), (), ()), names, [f"The melody is taken from “{names[part]}”, and the rest left out."])
+    if len(melody) < len(used[0].layers[0]) and len(lines) != 4:
         notices.append("The melody has chords in it; their top notes are taken.")
     if len(lines) > 4:
         notices.append("There are more than four voices; only the melody and the bass are kept.")
         lines = [lines[0], lines[-1]]
     seating = SEATING[len(lines)] if len(used) > 1 or len(lines) > 2 else (0, 1)
     found = dict(zip(seating, [melody, *lines[1:]], strict=False))
-    return tuple(found.get(voice, ()) for voice in range(4)), notices
+    return Found(tuple(found.get(voice, ()) for voice in range(4)), names, notices)
 
 
-def _split(staff: Staff, top: bool) -> list[Voice]:
+def _names(staves: list[str]) -> tuple[str, ...]:
+    """A line's own staff names it if it can. Otherwise four lines are a choir."""
+    names = [" ".join(name.split())[:30] for name in staves]
+    if len(set(names)) == len(names) and all(names):
+        return tuple(names)
+    if len(names) == 4:
+        return tuple(name.capitalize() for name in VOICE_NAMES)
+    return tuple(f"Line {number}" + f" ({name})" * bool(name) for number, name in enumerate(names, 1))
+
+
+def _with_words(melody: Voice, staves: list[Staff]) -> Voice:
+    """A hymn's words are often hung on the alto, so that they stand between the staves."""
+    if any(note.words for note in melody):
+        return melody
+    sung = next((layer for staff in staves for layer in staff.layers if any(note.words for note in layer)), [])
+    words = {note.onset: note.words for note in sung if note.words}
+    return tuple(note._replace(words=words.get(note.onset, ())) for note in melody)
+
+
+def _split(staff: Layers, top: bool, bottom: bool, choir: bool) -> list[Voice]:
     if not top:
         staff = sorted(staff, key=lambda layer: -fmean(note.pitch.midi for note in layer))
     chords = sum(a.onset == b.onset for layer in staff for a, b in pairwise(layer))
-    if chords * 8 <= sum(map(len, staff)) and len(staff) <= 2:
+    if choir or (chords * 8 <= sum(map(len, staff)) and len(staff) <= 2):
         # A layer to a voice: its gaps are real, and a stray chord is a voice dividing.
-        ranks = [0] * (len(staff) - 1) + [int(not top)]
+        ranks = [0] * (len(staff) - 1) + [int(bottom and not top)]
         return [_line([(0, note) for note in layer], rank, 2) for rank, layer in zip(ranks, staff, strict=True)]
     notes = sorted(
         ((0 if not top else number, note) for number, layer in enumerate(staff) for note in layer),

@@ -3,28 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import fmean
 
 import numpy as np
 
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
 from mvs_engine.generation.appraisal import standards_for
+from mvs_engine.generation.compass import in_soprano_range
 from mvs_engine.generation.frame import Frame
 from mvs_engine.generation.sampling import sample
 from mvs_engine.generation.search import Search
 from mvs_engine.generation.settings import Settings
 from mvs_engine.generation.walk import Lines, Walk
-from mvs_engine.models.domains import MELODY_RANGE
 from mvs_engine.models.run import start_runs
 from mvs_engine.models.spec import Model
-from mvs_engine.music import VOICE_NAMES, VOICES, Note, Score, Voice
+from mvs_engine.music import VOICE_NAMES, VOICES, Score, Voice
 from mvs_engine.progress import Progress, quietly
 from mvs_engine.theory.checker import Finding, check
 from mvs_engine.words import listed
-
-# A tune that lies around middle C or below was written for men's voices.
-LOWEST_MEAN = 61
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,8 @@ def harmonise(
     """
     settings = settings or Settings()
     check_harmonises(model)
-    melody, notices = _in_soprano_range(tune)
-    frame = Frame(replace(tune, voices=(melody, *(tuple(sorted(voice)) for voice in locked[1:]))), settings)
+    given, notices = in_soprano_range(replace(tune, voices=(tune.melody, *(tuple(sorted(v)) for v in locked[1:]))))
+    frame = Frame(given, settings)
     thresholds, left_out = settings.thresholds_for(model), corpus.settings_of(tune)
     activity = f"Harmonising with {model.title}"
     progress(activity, 0)
@@ -95,25 +91,6 @@ def can_harmonise(model: Model) -> bool:
     except InputError:
         return False
     return True
-
-
-def _in_soprano_range(tune: Score) -> tuple[Voice, list[str]]:
-    low, high = MELODY_RANGE
-    pitches = [note.pitch.midi for note in tune.melody]
-
-    def outside(octaves: int) -> list[Note]:
-        return [note for note in tune.melody if not low <= note.pitch.midi + 12 * octaves <= high]
-
-    octaves = min(range(-6, 7), key=lambda n: (len(outside(n)), fmean(pitches) + 12 * n < LOWEST_MEAN, abs(n)))
-    if strays := outside(octaves):
-        named = [f"{note.pitch} at {tune.where(note.onset)}" for note in strays[:3]]
-        more = f"; and {len(strays) - 3} more" if len(strays) > 3 else ""
-        raise InputError(f"in no octave does the melody fit a soprano's range, G3 to D6: {'; '.join(named)}{more}")
-    if not octaves:
-        return tune.melody, []
-    distance = "an octave" if abs(octaves) == 1 else f"{abs(octaves)} octaves"
-    notice = f"The melody was moved {'up' if octaves > 0 else 'down'} {distance}, into the soprano's range."
-    return tuple(note._replace(pitch=note.pitch.moved(12 * octaves)) for note in tune.melody), [notice]
 
 
 def _blame(finding: Finding, fixed: Score) -> str:

@@ -21,7 +21,7 @@ from mvs_engine.models.spec import (
     Task,
 )
 from mvs_engine.music import VOICES
-from mvs_engine.storage import write_whole
+from mvs_engine.storage import write_file
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
@@ -60,10 +60,7 @@ def load_model(source: str | Path) -> Model:
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    try:
-        write_whole(Path(path), (json.dumps(model_data(model), indent=1) + "\n").encode())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+    write_file(Path(path), (json.dumps(model_data(model), indent=1) + "\n").encode(), make_folder=True)
 
 
 def model_data(model: Model) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Changes to a score. Each returns a new one."""
 
 import itertools
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from mvs_engine.music.metre import Metre, count_bars, rule_bars
+from mvs_engine.music.metre import Bar, Metre, count_bars, rule_bars
 from mvs_engine.music.pitch import Key
+from mvs_engine.music.repeats import AT_START, playing_order
 from mvs_engine.music.score import Note, Score, Voice
 
 
@@ -29,11 +31,17 @@ def moved_voices(voices: Sequence[Voice], ticks: int = 0, semitones: int = 0, fi
     )
 
 
-def transposed(score: Score, fifths: int) -> Score:
-    """To the key so many fifths away, by the smaller of the two intervals that lead there."""
+def transposed_by(score: Score, semitones: int) -> Score:
+    """To whichever spelling of the new key has the simpler signature."""
+    signature = score.key.signature
+    return transposed(score, min(range((7 * semitones) % 12 - 24, 25, 12), key=lambda n: abs(signature + n)), semitones)
+
+
+def transposed(score: Score, fifths: int, semitones: int | None = None) -> Score:
+    """To the key so many fifths away; unless told, by the smaller of the two intervals that lead there."""
     return replace(
         score,
-        voices=moved_voices(score.voices, 0, (7 * fifths + 6) % 12 - 6, fifths),
+        voices=moved_voices(score.voices, 0, (7 * fifths + 6) % 12 - 6 if semitones is None else semitones, fifths),
         bars=tuple(replace(bar, signature=bar.signature + fifths) for bar in score.bars),
         keys=tuple((time, key._replace(tonic=key.tonic + fifths)) for time, key in score.keys),
     )
@@ -62,7 +70,8 @@ def rebarred(score: Score, metre: Metre, pickup: int) -> Score:
     shift = -(pickup + score.melody[0].onset - start) % metre.length - start
     end = max(voice[-1].end for voice in score.voices if voice) + shift
     old = [bar.shifted(shift) for bar in score.bars]
-    marks = {bar.end for bar in old if bar.barline != "single"} | {bar.start for bar in old if bar.opens_repeat}
+    marks = {bar.end for bar in old if bar.barline != "single" or set(bar.signs) - set(AT_START)}
+    marks |= {bar.start for bar in old if bar.opens_repeat or set(bar.signs) & set(AT_START)}
     marks |= {b.start for a, b in itertools.pairwise(old) if (a.ending, a.signature) != (b.ending, b.signature)}
     shifted = replace(score, bars=tuple(old))
     bars = []
@@ -74,9 +83,52 @@ def rebarred(score: Score, metre: Metre, pickup: int) -> Score:
                 first.opens_repeat and first.start == left,
                 last.barline if right in (last.end, end) else "single",
             )
-            bars.append(replace(first, start=left, end=right, metre=metre, opens_repeat=opens, barline=barline))
+            signs = [sign for sign in first.signs if sign in AT_START and first.start == left]
+            signs += [sign for sign in last.signs if sign not in AT_START and right in (last.end, end)]
+            new = replace(first, start=left, end=right, metre=metre, opens_repeat=opens, barline=barline)
+            bars.append(replace(new, plays=last.plays, signs=tuple(sorted(signs))))
     keys = tuple((time + shift if index else 0, key) for index, (time, key) in enumerate(score.keys))
     return replace(score, voices=moved_voices(score.voices, shift), bars=count_bars(bars), keys=keys)
+
+
+def played_out(score: Score) -> Score:
+    """With its repeats written out."""
+    order = playing_order(score.bars)
+    if order == list(range(len(score.bars))):
+        return score
+    time, bars, keys, ends = score.bars[0].start, list[Bar](), list[tuple[int, Key]](), list[int]()
+    voices: list[list[Note]] = [[] for _ in score.voices]
+    for start, end in passages(score):
+        first = bisect_left(score.melody, start, key=lambda note: note.onset)
+        closing = [
+            len(voices[0]) + index - first for index in score.phrase_ends if start <= score.melody[index].onset < end
+        ]
+        for heard, voice in zip(voices, score.voices, strict=True):
+            notes = voice[
+                bisect_left(voice, start, key=lambda n: n.onset) : bisect_left(voice, end, key=lambda n: n.onset)
+            ]
+            heard += [n._replace(onset=n.onset + time - start, duration=min(n.end, end) - n.onset) for n in notes]
+        for change, key in [
+            (start, score.key_at(start)),
+            *(change for change in score.keys if start < change[0] < end),
+        ]:
+            keys += [(change + time - start if keys else 0, key)] * (not keys or keys[-1][1] != key)
+        time, ends = time + end - start, ends + closing
+    for bar in (score.bars[index] for index in order):
+        start = bars[-1].end if bars else score.bars[0].start
+        bars.append(Bar(start, start + bar.end - bar.start, bar.metre, bar.signature))
+    if not voices[0]:
+        return score
+    closes = tuple(sorted({*ends, len(voices[0]) - 1}))
+    return replace(score, voices=tuple(map(tuple, voices)), bars=count_bars(bars), keys=tuple(keys), phrase_ends=closes)
+
+
+def passages(score: Score) -> list[tuple[int, int]]:
+    """The stretches of the page that are played without a jump, in turn."""
+    found: list[tuple[int, int]] = []
+    for bar in (score.bars[index] for index in playing_order(score.bars)):
+        found.append((found.pop()[0] if found and found[-1][1] == bar.start else bar.start, bar.end))
+    return found
 
 
 def with_phrase_end(score: Score, index: int, ends: bool) -> Score:

@@ -11,6 +11,7 @@ CROTCHET = 10080
 """Ticks to the crotchet: exact down to a 128th note and for tuplets of 3, 5, 7 and 9."""
 
 Barline = Literal["single", "double", "final", "repeat"]
+Sign = Literal["segno", "coda", "fine", "tocoda", "dacapo", "dalsegno"]
 
 
 class Metre(NamedTuple):
@@ -59,6 +60,9 @@ class Bar:
     barline: Barline = "single"
     ending: str = ""
     """The label of the first- or second-time bracket over this bar."""
+    plays: int = 2
+    """How many times the passage that its repeat sign closes is played."""
+    signs: tuple[Sign, ...] = ()
 
     @property
     def downbeat(self) -> int:

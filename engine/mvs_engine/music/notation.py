@@ -6,7 +6,7 @@ from itertools import groupby
 from math import gcd
 
 from mvs_engine.music.metre import CROTCHET, Bar
-from mvs_engine.music.pitch import alteration
+from mvs_engine.music.pitch import in_signature
 from mvs_engine.music.score import Note, Score
 
 SHORTEST = CROTCHET // 32
@@ -143,8 +143,8 @@ def _mark_accidentals(bar: Bar, layers: list[list[Written]]) -> None:
         pitch, line = note.pitch, (note.pitch.step, note.pitch.octave)
         if value.tied_back:
             continue
-        in_signature = alteration(bar.signature - 1 + (pitch.fifths - bar.signature + 1) % 7)
-        alter, set_by = in_force.get(line, (in_signature, layer))
-        value.shows_accidental = pitch.alter != alter or (set_by != layer and alter != in_signature)
+        usual = in_signature(pitch.step, bar.signature)
+        alter, set_by = in_force.get(line, (usual, layer))
+        value.shows_accidental = pitch.alter != alter or (set_by != layer and alter != usual)
         if value.shows_accidental:
             in_force[line] = pitch.alter, layer

@@ -19,6 +19,11 @@ def alteration(fifths: int) -> int:
     return (fifths + 1) // 7
 
 
+def in_signature(step: str, signature: int) -> int:
+    """What a key signature does to a letter."""
+    return alteration(signature - 1 + (LETTERS.index(step) - signature) % 7)
+
+
 def note_name(fifths: int) -> str:
     alter = alteration(fifths)
     return letter(fifths) + "♯" * alter + "♭" * -alter

@@ -1,15 +1,19 @@
 """A small organ and a piano-like sound, from wavetables. Any stretch can be rendered by itself."""
 
+import io
+import wave
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mvs_engine.errors import InputError
 from mvs_engine.sound.performance import Performance
 
 RATE = 44100
 TABLE = 4096
 LEVEL = 0.16
+MOST_MINUTES = 60
 # Harmonics at the start of a note, those that are left once it has rung, and the seconds of attack and release.
 INSTRUMENTS = {
     "organ": ((1, 0.55, 0.3, 0.25, 0.06, 0.1, 0, 0.06), (1, 0.5, 0.25, 0.22, 0.04, 0.08, 0, 0.05), 0.025, 0.06),
@@ -41,3 +45,14 @@ def render(performance: Performance, first: int, count: int) -> NDArray[np.int16
         place = PLACES[performance.voices[note]]
         mix[frames] += np.outer(tone, (2 - 2 * place, 2 * place))
     return np.asarray(32767 * np.tanh(LEVEL * mix), np.int16)
+
+
+def write_wav(performance: Performance) -> bytes:
+    if performance.length > 60 * MOST_MINUTES:
+        raise InputError(f"the sound would be longer than the limit of {MOST_MINUTES} minutes")
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setparams((2, 2, RATE, 0, "NONE", ""))
+        for first in range(0, round((performance.length + 0.2) * RATE), RATE // 4):
+            file.writeframes(render(performance, first, RATE // 4).tobytes())
+    return buffer.getvalue()

@@ -1,0 +1,91 @@
+"""Writing a score in any format. The larger libraries are imported only for the formats that need them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from mvs_engine.errors import InputError
+from mvs_engine.formats.limits import MAX_VERSES
+from mvs_engine.formats.midi_writer import write_midi
+from mvs_engine.formats.musicxml_writer import write_musicxml, write_mxl
+from mvs_engine.music import Score
+from mvs_engine.music.notation import CLOSED_SCORE, OPEN_SCORE
+from mvs_engine.sound.performance import Manner, perform
+from mvs_engine.sound.synthesis import write_wav
+from mvs_engine.storage import write_file
+from mvs_engine.theory.analysis import analyse
+from mvs_engine.theory.numerals import DIALECTS
+
+LAYOUTS = {"closed": CLOSED_SCORE, "open": OPEN_SCORE}
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Each format takes what it can use."""
+
+    layout: str = "closed"
+    labels: str = ""
+    """A dialect of chord labels, or none."""
+    paper: str = "A4"
+    manner: Manner = field(default_factory=Manner)
+
+    def __post_init__(self) -> None:
+        for value, choices in ((self.layout, LAYOUTS), (self.labels or "uk", DIALECTS), (self.paper, ("A4", "Letter"))):
+            if value not in choices:
+                raise InputError(f"“{value}” is not one of {', '.join(choices)}")
+
+
+def _pages(score: Score, edition: Edition, unbroken: bool = False) -> list[Element]:
+    from mvs_engine.engraving.mei import Row, captions_for
+    from mvs_engine.engraving.pages import lay_out
+
+    harmonised = any(score.voices[1:])
+    labels = analyse(score) if edition.labels and harmonised else ()
+    staves = LAYOUTS[edition.layout] if harmonised else ((0,),)
+    row = Row(score, staves, *captions_for(score, labels, edition.labels), MAX_VERSES, not all(score.voices))
+    return lay_out([row], score.title, edition.paper, unbroken)
+
+
+def _pdf(score: Score, edition: Edition, unbroken: bool = False) -> bytes:
+    from mvs_engine.engraving.pages import write_pdf
+
+    return write_pdf(_pages(score, edition, unbroken), score.title)
+
+
+def _png(score: Score, edition: Edition) -> bytes:
+    from mvs_engine.engraving.pages import write_png
+
+    return write_png(_pdf(score, edition, unbroken=True))
+
+
+def svg_pages(score: Score, edition: Edition, unbroken: bool = False) -> list[bytes]:
+    from mvs_engine.engraving.pages import write_svg
+
+    return list(map(write_svg, _pages(score, edition, unbroken)))
+
+
+WRITERS: dict[str, Callable[[Score, Edition], bytes]] = {
+    ".musicxml": lambda score, edition: write_musicxml(score, LAYOUTS[edition.layout], edition.labels),
+    ".mxl": lambda score, edition: write_mxl(score, LAYOUTS[edition.layout], edition.labels),
+    ".mid": lambda score, _: write_midi(score),
+    ".pdf": _pdf,
+    ".svg": lambda score, edition: svg_pages(score, edition, unbroken=True)[0],
+    ".png": _png,
+    ".wav": lambda score, edition: write_wav(perform(score, edition.manner)),
+}
+WRITERS |= {".xml": WRITERS[".musicxml"], ".midi": WRITERS[".mid"]}
+
+
+def exported(score: Score, path: Path, edition: Edition) -> bytes:
+    """The contents for a file, in the format that its extension names."""
+    try:
+        if path.suffix.lower() not in WRITERS:
+            raise InputError(f"the name must end in one of {', '.join(WRITERS)}")
+        return WRITERS[path.suffix.lower()](score, edition)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def write_score(score: Score, path: Path | str, layout: str = "closed", labels: str = "", paper: str = "A4") -> None:
+    write_file(Path(path), exported(score, Path(path), Edition(layout, labels, paper)))
