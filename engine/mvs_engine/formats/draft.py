@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from mvs_engine.errors import InputError
+from mvs_engine.formats.limits import MAX_TITLE
 from mvs_engine.formats.voices import Staff, find_voices
 from mvs_engine.music import Bar, Key, Score, Voice
 from mvs_engine.music.metre import count_bars
@@ -71,7 +72,7 @@ class Draft:
 
 
 def finish(draft: Draft, name: str, data: bytes, choices: Choices) -> Source:
-    tunes = tuple(" ".join(title.split()) or f"Tune {number}" for number, title in enumerate(draft.tunes or [""], 1))
+    tunes = tuple(_tidy(title) or f"Tune {number}" for number, title in enumerate(draft.tunes or [""], 1))
     choices.tune_among(len(tunes))
     voices, parts, notices = find_voices(draft.staves, choices.part)
     notices += [f"The file has {len(tunes)} tunes; this is number {choices.tune + 1}."] * (len(tunes) > 1)
@@ -83,7 +84,7 @@ def finish(draft: Draft, name: str, data: bytes, choices: Choices) -> Source:
         if not draft.spelled:
             bars = tuple(replace(bar, signature=keys[0][1].signature) for bar in bars)
     score = Score(
-        title=" ".join(draft.title.split()) or Path(name).stem,
+        title=_tidy(draft.title) or _tidy(Path(name).stem),
         voices=tuple(tuple(note._replace(onset=note.onset + shift) for note in voice) for voice in voices),
         bars=tuple(bar.shifted(shift) for bar in bars),
         keys=tuple((time + shift if index else 0, key) for index, (time, key) in enumerate(keys)),
@@ -93,6 +94,10 @@ def finish(draft: Draft, name: str, data: bytes, choices: Choices) -> Source:
     # Only our own files state keys, and they have a fermata at every phrase end.
     score = find_phrase_ends(score, all_marked=bool(draft.stated_keys))
     return Source(name, data, choices, score if draft.spelled else respell(score), tunes, parts, draft.rhythm)
+
+
+def _tidy(title: str) -> str:
+    return " ".join("".join(sign if sign.isprintable() else " " for sign in title[:MAX_TITLE]).split())
 
 
 def _without_silent_ends(bars: tuple[Bar, ...], voices: tuple[Voice, ...]) -> tuple[Bar, ...]:

@@ -12,6 +12,7 @@ MAX_DEPTH = 100
 MAX_LETTERS = 200_000
 """In one ABC tune."""
 MAX_VERSES = 20
+MAX_TITLE = 300
 
 
 def check_size(notes: int, ticks: float) -> None:

@@ -1,6 +1,7 @@
 """From a file's bytes to its text, its XML, or the score inside its archive."""
 
 import io
+import unicodedata
 import xml.etree.ElementTree as ET
 import zipfile
 import zlib
@@ -16,7 +17,7 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
 
 def text_of(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
-    return data.decode(encoding or "cp1252", "replace")
+    return unicodedata.normalize("NFC", data.decode(encoding or "cp1252", "replace"))
 
 
 def parse_xml(data: bytes) -> ET.Element:

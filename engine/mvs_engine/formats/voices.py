@@ -14,6 +14,7 @@ Layers = list[list[Note]]
 
 # The voices that so many lines stand for.
 SEATING = {1: (0,), 2: (0, 3), 3: (0, 1, 3), 4: (0, 1, 2, 3)}
+LOWEST_ALTO = 58
 
 
 class Staff(NamedTuple):
@@ -52,7 +53,13 @@ def find_voices(staves: list[Staff], part: int = 0) -> Found:
     if len(lines) > 4:
         notices.append("There are more than four voices; only the melody and the bass are kept.")
         lines = [lines[0], lines[-1]]
-    seating = SEATING[len(lines)] if len(used) > 1 or len(lines) > 2 else (0, 1)
+    # Two lines on one staff are soprano and alto, unless the second is too low for that.
+    upper_pair = (
+        len(used) == 1 and len(lines) == 2 and fmean([note.pitch.midi for note in lines[1]] or [0]) > LOWEST_ALTO
+    )
+    seating = (0, 1) if upper_pair else SEATING[len(lines)]
+    named = tuple(VOICE_NAMES.index(name.lower()) for name in names if name.lower() in VOICE_NAMES)
+    seating = named if len(named) == len(lines) and named == (0, *sorted(set(named) - {0})) else seating
     found = dict(zip(seating, [melody, *lines[1:]], strict=False))
     return Found(tuple(found.get(voice, ()) for voice in range(4)), names, notices)
 

@@ -26,6 +26,7 @@ from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH
 BEAMS = ((12, 9.0), (40, 16.0), (120, 45.0))
 """How many lines are kept, and how many nats behind they may fall. A phrase with a fault is tried with the next."""
 CUT = 10.0
+WHIMS = 1 / 5
 # For each line that is kept, so many candidates are put to the rules.
 APPRAISED = 30
 # The tree of chords is cut back to its best line when it has grown by this much.
@@ -46,7 +47,10 @@ class Search:
         self._past, self._nodes = np.zeros(1024, SONORITY), 1
         self._width, self._margin = BEAMS[0]
         # Chance favours some notes at each beat, equally in every line, and more as thresholds fall.
-        self._luck = np.random.default_rng(seed).gumbel(-np.euler_gamma, 1, (len(self.frame.onsets), 4, 12))
+        chance = np.random.default_rng(seed)
+        self._luck = chance.gumbel(-np.euler_gamma, 1, (len(self.frame.onsets), 4, 12))
+        # Now and then it leans much harder, or in a plain style the model would overrule every seed alike.
+        self._luck[chance.random(len(self._luck)) < WHIMS] *= 3
         self._luck[self.frame.places["accent"] == 0] = 0
         for task, threshold in thresholds.items():
             for voice in map(VOICES.index, task.predicted if task.attribute == "Pitch" else ""):

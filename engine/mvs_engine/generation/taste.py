@@ -294,6 +294,8 @@ def weak_cadence(now: Sonority, before: Sonority, past: Sonorities, terms: Terms
         (not first.leading and first.root != (now.root + 7) % 12) or (before.member[SOPRANO] == STRAY and before.accent)
     ):
         return 7  # The dominant is there in the bass only.
+    if name == INTERRUPTED and first.member[BASS] != ROOT:
+        return 7  # The bass must rise from the dominant itself.
     flaws = (inverted or name in (PLAGAL, INTERRUPTED, MODAL) or foreign) | early * 6 | false_dominant << 3
     return flaws | flaws << 4 | flaws << 8 if now.final else flaws
 
