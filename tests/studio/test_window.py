@@ -70,7 +70,7 @@ def test_a_tune_that_cannot_be_harmonised_says_why(user, tmp_path):
     )
     user.file_dialog("Open", tmp_path / "wide.xml")
     user.press(user.window.main_bar.harmonise)
-    assert "does the melody fit a soprano's range" in user.message
+    assert "no transposition fits the melody" in user.message
 
 
 def test_key_metre_pickup_and_phrase_ends_can_be_corrected_and_undone(user):
