@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
-from mvs_studio.state.preferences import recalled, remember
+from mvs_studio.panels.widgets import choice
+from mvs_studio.state.preferences import PAPERS, paper, recalled, remember
 
 
 def ask_for_file(
@@ -33,3 +34,20 @@ def ask_for_file(
     dialog.fileSelected.connect(accepted)
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
+
+
+def unused(path: Path) -> Path:
+    """For a file or folder that no dialog has asked whether to replace."""
+    while path.exists():
+        path = path.with_stem(f"{path.stem} copy")
+    return path
+
+
+def paper_choice(changed: Callable[[], object] = lambda: None) -> QComboBox:
+    def chosen(name: str) -> None:
+        remember("paper", [name])
+        changed()
+
+    box = choice("Paper", {name: f"{name} paper" for name in PAPERS}, chosen)
+    box.setCurrentIndex(box.findData(paper()))
+    return box

@@ -12,7 +12,7 @@ from mvs_engine.formats.draft import Source
 from mvs_engine.models.files import load_model
 from mvs_engine.models.spec import Model
 from mvs_engine.storage import write_file
-from mvs_studio.dialogs import ask_for_file
+from mvs_studio.dialogs import ask_for_file, unused
 from mvs_studio.state import edits
 from mvs_studio.state.document import Document
 from mvs_studio.state.preferences import recalled, remember
@@ -21,6 +21,7 @@ from mvs_studio.state.studio import Studio
 
 MODEL_TYPES = ["Model files (*.json)"]
 PROJECT_TYPES = [f"MVS Studio projects (*{SUFFIX})"]
+SCORE_PATTERNS = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READERS)
 RECENT = 10
 Button = QMessageBox.StandardButton
 
@@ -30,8 +31,7 @@ class Files:
         self._window, self.studio = window, studio
 
     def open(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (SUFFIX, *READERS))
-        types = [f"Scores and projects ({patterns})", "All files (*)"]
+        types = [f"Scores and projects (*{SUFFIX} *{SUFFIX.upper()} {SCORE_PATTERNS})", "All files (*)"]
         ask_for_file(self._window, "Open", types, lambda path, _: self.open_path(path))
 
     def open_path(self, path: Path) -> None:
@@ -58,7 +58,7 @@ class Files:
     def _save(self, path: Path, then: Callable[[], object]) -> None:
         document = self.studio.document
         # Under any other ending it could not be opened again, and might replace a score.
-        path = path if path.suffix.lower() == SUFFIX else _unused(path.with_name(path.name + SUFFIX))
+        path = path if path.suffix.lower() == SUFFIX else unused(path.with_name(path.name + SUFFIX))
 
         def done(_: None) -> None:
             document.origin.path, document.origin.saved = path, document
@@ -106,10 +106,3 @@ def open_model(
 
 def _note_recent(path: Path) -> None:
     remember("recent", list(dict.fromkeys([str(path.absolute()), *recalled("recent")]))[:RECENT])
-
-
-def _unused(path: Path) -> Path:
-    """The dialog has not asked whether to replace a file of this name."""
-    while path.exists():
-        path = path.with_stem(f"{path.stem} copy")
-    return path

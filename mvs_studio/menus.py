@@ -11,13 +11,15 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from mvs_engine.generation.harmonising import can_harmonise
 from mvs_engine.models.spec import Model
-from mvs_engine.music.editing import phrase_at, with_phrase_end
+from mvs_engine.music.editing import opening, phrase_at
 from mvs_engine.theory.numerals import DIALECTS
 from mvs_studio import theme
+from mvs_studio.help.lessons import lessons
 from mvs_studio.sound.outputs import MidiPort, midi_ports
 from mvs_studio.state import edits
 from mvs_studio.state.document import NO_NOTES, Document, Selection
 from mvs_studio.state.preferences import recalled
+from mvs_studio.writing.midi_keyboard import midi_keyboards
 
 if TYPE_CHECKING:
     from mvs_studio.window import Window
@@ -47,15 +49,23 @@ class Menus:
         self.window, self.studio = window, window.studio
         self.actions: dict[str, QAction] = {}
         """By their text, without ampersands or dots."""
+        self.preferences: dict[str, QAction] = {}
+        """The switches that are remembered."""
         self._needs: list[tuple[QAction, str]] = []
         for title, fill in {
             "&File": self._file,
             "&Edit": self._edit,
             "&Harmony": self._harmony,
+            "&Teach": self._teach,
             "&Play": self._play,
             "&View": self._view,
+            "He&lp": self._help,
         }.items():
+            earlier = set(self.actions)
             fill(window.menuBar().addMenu(title))
+            if fill in (self._play, self._view):
+                self.preferences |= {n: a for n, a in self.actions.items() if n not in earlier and a.isCheckable()}
+        window.writer.changed.connect(self._refresh)
         self.studio.changed.connect(self._refresh)
         self.studio.selected.connect(self._refresh)
         self._refresh()
@@ -82,16 +92,20 @@ class Menus:
         document = self.studio.document
         has = {
             "tune": document.tune,
+            "melody": document.tune and document.tune.melody,
             "selection": self.studio.selection,
+            "place": self.studio.selection or self.window.writer.active,
             "locks": any(document.locks),
             "setting": document.tune and any(document.tune.voices[1:]),
         }
         for action, needs in self._needs:
             action.setEnabled(bool(has[needs]))
         self.actions["Show the tune's own setting"].setChecked(document.shows_own)
+        self.actions["Write notes"].setChecked(self.window.writer.active)
 
     def _file(self, menu: QMenu) -> None:
         files, exports = self.window.files, self.window.exports
+        self._add(menu, "&New tune", self.window.writer.new_tune, "Ctrl+N")
         self._add(menu, "&Open…", files.open, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
@@ -101,12 +115,12 @@ class Menus:
         self._add(menu, "&Save the project", files.save, "Ctrl+S", "tune")
         self._add(menu, "Save the project &as…", partial(files.save, afresh=True), "Ctrl+Shift+S", "tune")
         menu.addSeparator()
-        self._add(menu, "&Export the highlighted row…", exports.score, "Ctrl+E", "tune")
+        self._add(menu, "&Export the highlighted row…", exports.score, "Ctrl+E", "melody")
         self._add(menu, "Export profiles as &CSV…", exports.profiles, needs="tune")
         self._add(
             menu, "Export score and profiles as a p&icture…", partial(exports.picture, self.window.music), needs="tune"
         )
-        self._add(menu, "&Print…", exports.print, "Ctrl+P", "tune")
+        self._add(menu, "&Print…", exports.print, "Ctrl+P", "melody")
         menu.addSeparator()
         self._add(menu, "&Quit", self.window.close, "Ctrl+Q")
 
@@ -124,7 +138,7 @@ class Menus:
     def _widen(self, whole: bool) -> None:
         if (selection := self.studio.selection) and (take := self.studio.take):
             start, end = (0, take.score.bars[-1].end) if whole else phrase_at(take.score, selection.start)
-            self.studio.select(selection._replace(start=max(start, take.score.melody[0].onset), end=end))
+            self.studio.select(selection._replace(start=max(start, opening(take.score)), end=end))
 
     def _edit(self, menu: QMenu) -> None:
         history = self.studio.history
@@ -132,6 +146,8 @@ class Menus:
         for name, keys in (("Undo", QKeySequence.StandardKey.Undo), ("Redo", QKeySequence.StandardKey.Redo)):
             self.actions[name].setShortcuts(keys)
             menu.addAction(self.actions[name])
+        menu.addSeparator()
+        self._writing(menu)
         menu.addSeparator()
         on_score = [
             self._add(menu, "Select the &phrase", partial(self._widen, False), "Ctrl+Shift+A", "selection"),
@@ -159,7 +175,9 @@ class Menus:
             self._add(
                 menu,
                 "&End the phrase here, or not",
-                partial(self._on_selection, "Change a phrase end", _toggle_phrase_end),
+                partial(
+                    self._on_selection, "Change a phrase end", lambda old, at: edits.phrase_end_toggled(old, at.start)
+                ),
                 "Ctrl+.",
                 "selection",
             ),
@@ -171,9 +189,57 @@ class Menus:
             change = partial(edits.transposed, semitones=semitones)
             self._add(moves, text, partial(self.studio.edit, "Transpose", change), needs="tune")
 
+    def _writing(self, menu: QMenu) -> None:
+        writer = self.window.writer
+
+        def write(on: bool) -> None:
+            self.window.show_music()
+            (writer.start if on else writer.stop)()
+
+        action = self._switch(menu, "&Write notes", False, write, "N")
+        action.setToolTip("Type, click or play notes into the score (N)")
+        self._needs.append((action, "tune"))
+        self._add(menu, "Add a &bar at the end", writer.add_bar, "Ctrl+B", "tune")
+        self._add(menu, "&Insert a bar", writer.insert_bar, "Ins", "place")
+        self._add(menu, "Re&move the bar", writer.remove_bar, "Ctrl+Del", "place")
+        self.keyboards = menu.addMenu("MIDI &keyboard")
+        self.keyboards.aboutToShow.connect(self._list_keyboards)
+
+    def _list_keyboards(self) -> None:
+        keyboard, names = self.window.keyboard, midi_keyboards()
+        self.keyboards.clear()
+        options = {name: name.replace("&", "&&") for name in names}
+        self._one_of(self.keyboards, options, keyboard.name or next(iter(names), ""), keyboard.choose)
+        if not names:
+            self.keyboards.addAction("None is connected").setEnabled(False)
+
+    def _teach(self, menu: QMenu) -> None:
+        window = self.window
+        self._add(menu, "Make a &worksheet…", lambda: _bring_up(window.worksheets), "Ctrl+Shift+W", "melody")
+        self._add(menu, "&Mark exercises…", lambda: _bring_up(window.marking), "Ctrl+Shift+M")
+        self._add(menu, "&Ask the corpus", lambda: window.show_panel(window.docks["Ask the corpus"]), needs="melody")
+        self._add(menu, "&Hint", window.hinter.ask, "Ctrl+H", "melody")
+        menu.addSeparator()
+        self._add(menu, "&Project", lambda: window.projector.present(), "F5", "melody")
+        self._add(
+            menu, "Project a &blind comparison", lambda: window.projector.present(blind=True), "Shift+F5", "melody"
+        )
+        window.view.addActions([self.actions["Ask the corpus"], self.actions["Hint"]])
+
+    def _help(self, menu: QMenu) -> None:
+        self._add(menu, "&Terms…", lambda: _bring_up(self.window.terms), "F1")
+        self._add(menu, "&Keys…", lambda: _bring_up(self.window.shortcuts), "Ctrl+/")
+        menu.addSeparator()
+        for lesson in lessons():
+            self._add(menu, f"Lesson: {lesson.title}", partial(self.window.guide.teach, lesson))
+
+    def _harmonise(self, text: str, change: Callable[[Document], Document]) -> None:
+        self.window.writer.stop()
+        self.studio.edit(text, change)
+
     def _harmony(self, menu: QMenu) -> None:
-        self._add(menu, "&Harmonise", lambda: self.studio.edit("Harmonise", edits.harmonised), "Ctrl+Return", "tune")
-        self._add(menu, "&Another", lambda: self.studio.edit("Another", edits.another), "Ctrl+R", "tune")
+        self._add(menu, "&Harmonise", partial(self._harmonise, "Harmonise", edits.harmonised), "Ctrl+Return", "melody")
+        self._add(menu, "&Another", partial(self._harmonise, "Another", edits.another), "Ctrl+R", "melody")
         menu.addSeparator()
         self.models = menu.addMenu("&Models")
         self.models.aboutToShow.connect(self._list_models)
@@ -278,9 +344,3 @@ def _bring_up(window: QWidget) -> None:
     window.show()
     window.raise_()
     window.activateWindow()
-
-
-def _toggle_phrase_end(document: Document, selection: Selection) -> Document:
-    tune = document.rows[selection.row].tune
-    index = max(sum(note.onset <= selection.start for note in tune.melody) - 1, 0)
-    return edits.corrected(document, with_phrase_end(tune, index, index not in tune.phrase_ends))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 _ROWS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9")
 SYMBOLS = (("o", "●"), ("s", "■"), ("t1", "▲"), ("d", "◆"), ("t", "▼"), ("star", "★"))
 FAULT, SELECTION, CHANGE, LOCK = QColor("#d55e00"), QColor("#3d8fd9"), QColor("#b8860b"), QColor("#7b68c8")
+CURSOR = QColor("#009e73")
 MOST_SURPRISE = 12.0
 """Bits, at which the colour of surprise is deepest."""
 

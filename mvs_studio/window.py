@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QSplitter, 
 from mvs_studio import theme
 from mvs_studio.exports import Exports
 from mvs_studio.files import Files
+from mvs_studio.help.guide import Guide
+from mvs_studio.help.reference import Reference, shortcuts, terms
 from mvs_studio.inspector.explaining import Explaining
 from mvs_studio.inspector.page import Bench
 from mvs_studio.inspector.panel import Inspector
@@ -25,13 +27,24 @@ from mvs_studio.panels.thresholds import ThresholdPanel
 from mvs_studio.panels.tune_bar import TuneBar
 from mvs_studio.panels.tunes import TunePicker
 from mvs_studio.panels.widgets import down
+from mvs_studio.remembering import remember_layout, restore_layout
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.view import ScoreView
 from mvs_studio.sound.outputs import Speakers
 from mvs_studio.sound.player import Player
 from mvs_studio.state.recovery import Recovery
 from mvs_studio.state.studio import Studio
+from mvs_studio.state.work import can_read
+from mvs_studio.teaching.lookup import LookupPanel
+from mvs_studio.teaching.marking import MarkingWindow
+from mvs_studio.teaching.projector import Projector
+from mvs_studio.teaching.worksheet import WorksheetDialog
 from mvs_studio.workbench.window import Workbench
+from mvs_studio.writing.bar import WritingBar
+from mvs_studio.writing.controls import Controls
+from mvs_studio.writing.hinting import Hinter
+from mvs_studio.writing.midi_keyboard import MidiKeyboard
+from mvs_studio.writing.writer import Writer
 
 PANEL_WIDTH = 390
 
@@ -44,9 +57,13 @@ class Window(QMainWindow):
         self.studio, self.engraver, self.speakers = Studio(self, corpus), Engraver(), speakers or Speakers()
         self.player, self.files = Player(self.studio, self.speakers), Files(self, self.studio)
         self._tune: object = None
+        self.writer, self.panel_width = Writer(self.player), PANEL_WIDTH
         self._build_centre(explaining := Explaining(self.studio.jobs))
         self.exports, self.recovery = Exports(self.view, self.player, self.engraver), Recovery(self.studio)
         self.studio.before_leaving, self._leaving = self.files.before_leaving, False
+        self.hinter, self.keyboard = Hinter(self.view, self.writer), MidiKeyboard(self.writer)
+        self.controls = Controls(self.view, self.writer, self.hinter)
+        self.lookup = LookupPanel(self.view, self.player, self.engraver)
         self.styles = StylePanel(self.player, self.engraver)
         self.inspector = Inspector(Bench(self.view, self.player, self.engraver, explaining))
         self.thresholds, self.takes = ThresholdPanel(self.studio), TakePanel(self.studio)
@@ -57,6 +74,7 @@ class Window(QMainWindow):
             "Faults": self.faults,
             "Takes": self.takes,
             "Styles": self.styles,
+            "Ask the corpus": self.lookup,
         }
         self.docks = {title: self._dock(title, panel) for title, panel in panels.items()}
         self.menus = Menus(self)
@@ -65,7 +83,9 @@ class Window(QMainWindow):
         self.player.moved.connect(self.view.set_cursor)
         self.player.moved.connect(self.profile.set_cursor)
         self.studio.changed.connect(self._refresh)
+        self.view.picked.connect(self.guide.chord_clicked)
         self.resize(1280, 720)
+        restore_layout(self)
         self._refresh()
         self.studio.prepare()
         self.recovery.recover()
@@ -77,6 +97,26 @@ class Window(QMainWindow):
     @cached_property
     def composer(self) -> Composer:
         return Composer(self, self.studio)
+
+    @cached_property
+    def worksheets(self) -> WorksheetDialog:
+        return WorksheetDialog(self.view, self.engraver)
+
+    @cached_property
+    def marking(self) -> MarkingWindow:
+        return MarkingWindow(self.view, self.player, self.engraver)
+
+    @cached_property
+    def projector(self) -> Projector:
+        return Projector(self.view, self.player, self.engraver)
+
+    @cached_property
+    def terms(self) -> Reference:
+        return Reference(self, "Terms", terms())
+
+    @cached_property
+    def shortcuts(self) -> Reference:
+        return Reference(self, "Keys", shortcuts(self.menus.actions, self.controls.keys, self.projector.keys))
 
     def _build_centre(self, explaining: Explaining) -> None:
         self.view = ScoreView(self.studio, self.engraver)
@@ -90,9 +130,11 @@ class Window(QMainWindow):
         self.pages.addWidget(self.picker)
         self.pages.addWidget(self.music)
         self.picker.wants_file.connect(self.files.open)
-        self.picker.finished.connect(self._show_music)
-        layout = down(self.pages, self.messages, margin=0)
-        layout.setStretch(0, 1)
+        self.picker.finished.connect(self.show_music)
+        self.picker.wants_new.connect(self.writer.new_tune)
+        self.guide = Guide(self.studio)
+        layout = down(self.guide, self.pages, self.messages, margin=0)
+        layout.setStretch(1, 1)
         layout.setSpacing(0)
         centre.setLayout(layout)
         self.setCentralWidget(centre)
@@ -110,6 +152,10 @@ class Window(QMainWindow):
         self.addToolBar(self.main_bar)
         self.addToolBarBreak()
         self.addToolBar(self.tune_bar)
+        self.writing_bar = WritingBar(self.writer, self.view, self.menus.actions)
+        self.addToolBarBreak()
+        self.addToolBar(self.writing_bar)
+        self.tune_bar.addAction(self.menus.actions["Write notes"])
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -123,7 +169,7 @@ class Window(QMainWindow):
 
     def show_panel(self, dock: QDockWidget, shown: bool = True) -> None:
         """One at a time, so that the score keeps most of the window."""
-        width = next((other.width() for other in self.docks.values() if other.isVisible()), PANEL_WIDTH)
+        width = next((other.width() for other in self.docks.values() if other.isVisible()), self.panel_width)
         for other in sorted(self.docks.values(), key=partial(lambda wanted, one: one is wanted, dock)):
             other.setVisible(shown and other is dock)
         self.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
@@ -137,7 +183,7 @@ class Window(QMainWindow):
         self.picker.back.setVisible(self.studio.document.tune is not None)
         self.picker.search.setFocus()
 
-    def _show_music(self) -> None:
+    def show_music(self) -> None:
         if self.studio.document.tune:
             self.pages.setCurrentWidget(self.music)
             self.view.setFocus()
@@ -146,11 +192,12 @@ class Window(QMainWindow):
         tune = self.studio.document.tune
         self.setWindowTitle(f"{tune.title.replace('[*]', '[*][*]')}[*] – MVS Studio" if tune else "MVS Studio[*]")
         self.setWindowModified(self.studio.document.unsaved)
-        self.profile.setVisible(any(take.settings or take.profile for take in self.studio.document.rows))
+        rows = self.studio.document.rows
+        self.profile.setVisible(any(take.settings or can_read(take.model, take.score) for take in rows))
         if not tune:
             self.show_tunes()
         elif self._tune != (tune.title, tune.melody, len(self.studio.document.versions)):
-            self._show_music()
+            self.show_music()
         self._tune = tune and (tune.title, tune.melody, len(self.studio.document.versions))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -170,6 +217,9 @@ class Window(QMainWindow):
             event.ignore()
             self.files.before_leaving(self.leave)
             return
+        if self.isVisible():
+            remember_layout(self)
+        self.keyboard.close()
         self.recovery.forget(closing=True)
         self.player.stop()
         self.studio.jobs.close()

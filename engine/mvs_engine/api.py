@@ -18,6 +18,10 @@ from mvs_engine.music.shorthand import typed_score
 from mvs_engine.selection.hybrids import hybrid
 from mvs_engine.selection.plan import Plan
 from mvs_engine.selection.selecting import select
+from mvs_engine.teaching.lookup import ask_corpus
+from mvs_engine.teaching.marking import mark
+from mvs_engine.teaching.reports import report_files
+from mvs_engine.teaching.worksheets import Exercise, make_worksheet
 from mvs_engine.theory.analysis import analyse
 from mvs_engine.theory.checker import check
 from mvs_engine.theory.numerals import chord_names
@@ -25,6 +29,7 @@ from mvs_engine.theory.rules.book import RuleBook
 
 __all__ = [
     "CrossValidation",
+    "Exercise",
     "Explainer",
     "Form",
     "InputError",
@@ -34,6 +39,7 @@ __all__ = [
     "RuleBook",
     "Settings",
     "analyse",
+    "ask_corpus",
     "calibrate",
     "check",
     "chord_names",
@@ -45,7 +51,10 @@ __all__ = [
     "hymn_tunes",
     "load_corpus",
     "load_model",
+    "make_worksheet",
+    "mark",
     "read_score",
+    "report_files",
     "save_model",
     "select",
     "typed_score",

@@ -10,6 +10,8 @@ from typing import NoReturn
 from mvs_engine.errors import InputError
 from mvs_studio.cli.reporting import Report, complain
 
+DIALECTS = ("uk", "us", "figures", "symbols")
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -25,7 +27,8 @@ def _threshold(text: str) -> tuple[str, float]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    output, tune, model, rules, chance, generation, folds, edition = (_Parser(add_help=False) for _ in range(8))
+    output, tune, model, rules, chance, generation, folds = (_Parser(add_help=False) for _ in range(7))
+    edition, handout, style = (_Parser(add_help=False) for _ in range(3))
     output.add_argument("--json", action="store_true", help="print the result as JSON")
     tune.add_argument("--tune", type=int, default=1, metavar="N", help="which of a file's tunes")
     tune.add_argument("--part", type=int, default=1, metavar="N", help="which line has the melody, from the top")
@@ -35,23 +38,24 @@ def _parser() -> argparse.ArgumentParser:
     tune.add_argument("--metre", help="correct the time signature, as in 3/4")
     tune.add_argument("--pickup", type=float, metavar="CROTCHETS", help="correct the length of the pickup")
     model.add_argument("--model", help="v0, v1, v2, v3, v3.1, any of those with -thesis added, or a model file")
-    model.add_argument(
-        "--corpus", action="append", help="bach, hymnal, a folder of scores or a JSON file; repeat to combine"
-    )
+    for learning in (model, style):
+        learning.add_argument(
+            "--corpus", action="append", help="bach, hymnal, a folder of scores or a JSON file; repeat to combine"
+        )
     rules.add_argument("--profile", choices=("bach", "strict"), default="bach", help="the set of rules")
     rules.add_argument("--rule", action="append", default=[], metavar="NAME", help="switch a rule on")
     rules.add_argument("--no-rule", action="append", default=[], metavar="NAME", help="switch a rule off")
     generation.add_argument("--method", choices=("search", "sample"), default="search")
     chance.add_argument("--seed", type=int, default=1, metavar="N")
-    generation.add_argument("--texture", choices=("style", "plain"), default="style")
+    generation.add_argument("--texture", choices=("style", "plain"), help="default: style, but plain for a worksheet")
     generation.add_argument("--keep", default="", metavar="VOICES", help="keep the file's notes in these of A, T and B")
     chance.add_argument("--adventure", type=float, default=0.5, metavar="X", help="from 0, safe, to 1")
     chance.add_argument("--threshold", type=_threshold, action="append", default=[], metavar="ATTRIBUTE=X")
     edition.add_argument("--layout", choices=("closed", "open"), default="closed")
-    edition.add_argument(
-        "--labels", choices=("uk", "us", "figures", "symbols", "none"), help="default: uk, in closed score"
-    )
-    edition.add_argument("--paper", choices=("A4", "Letter"), type=str.title, default="A4")
+    edition.add_argument("--labels", choices=(*DIALECTS, "none"), help="default: uk, in closed score")
+    handout.add_argument("--labels", choices=DIALECTS, default="uk")
+    for printed in (edition, handout):
+        printed.add_argument("--paper", choices=("A4", "Letter"), type=str.title, default="A4")
     folds.add_argument("--folds", type=int, default=10, metavar="N")
     folds.add_argument("--split", choices=("tune", "index"), default="tune")
 
@@ -78,6 +82,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     explain.add_argument("file")
     command("check", "find faults in part-writing", rules, tune).add_argument("files", nargs="+", metavar="FILE")
+    purpose = "make an exercise and its answer key, harmonising a bare tune first"
+    _add_worksheet(command("worksheet", purpose, model, generation, chance, rules, tune, handout))
+    mark = command("mark", "mark students' exercises", style, rules, handout)
+    mark.add_argument("files", nargs="+", metavar="FILE", help="an exercise, or a folder of them")
+    mark.add_argument("-o", "--output", metavar="FOLDER", help="for a PDF for each student, and the class's CSV")
     evaluate = command("evaluate", "cross-validate a model", model, folds)
     evaluate.add_argument("--against", nargs="+", default=[], metavar="MODEL", help="compare it with other models")
     _add_selection(command("select", "select a model's viewpoints, orders, biases and thresholds", model, folds))
@@ -92,6 +101,15 @@ def _parser() -> argparse.ArgumentParser:
     download = command("download", "fetch the Open Hymnal's public-domain hymns, as the corpus “hymnal”")
     download.add_argument("--address", metavar="URL", help="of a copy of its archive, in place of GitHub's")
     return parser
+
+
+def _add_worksheet(worksheet: argparse.ArgumentParser) -> None:
+    add = worksheet.add_argument
+    add("file")
+    add("-o", "--output", required=True, metavar="OUT.pdf", help="or .musicxml or .png; a folder gets PDF and MusicXML")
+    add("--kind", choices=("inner", "bass", "figured", "labels", "errors"), default="inner")
+    add("--faults", type=int, default=5, metavar="N", help="how many to plant, for --kind errors")
+    add("--fault", action="append", default=[], metavar="RULE", help="a kind of fault to plant; repeat for more")
 
 
 def _add_selection(select: argparse.ArgumentParser) -> None:
@@ -118,6 +136,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     options.corpus = getattr(options, "corpus", None) or ["bach"]
     options.model = getattr(options, "model", None) or ("v0" if options.command == "compose" else "v3")
+    options.texture = getattr(options, "texture", None) or ("plain" if options.command == "worksheet" else "style")
     try:
         report: Report = import_module(f"mvs_studio.cli.{options.command}").run(options)
     except InputError as error:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mvs_engine.explanation.explainer import Alternative, Explainer, Explanation
 from mvs_engine.models.spec import Task
 from mvs_engine.music import VOICE_NAMES, VOICES
-from mvs_engine.theory.numerals import chord_name
+from mvs_engine.theory.numerals import spoken_name
 from mvs_engine.words import listed
 from mvs_studio.inspector.explaining import Explaining
 from mvs_studio.score.engraving import Engraver
@@ -38,14 +38,9 @@ class Bench:
     explaining: Explaining
 
     def name(self, alternative: Alternative) -> str:
-        dialect = self.view.display.dialect
         if len(alternative.pitches) == 1:
             return str(alternative.pitches[0])
-        return (
-            chord_name(alternative.label, "uk" if dialect in ("", "figures") else dialect)
-            if alternative.label
-            else "clash"
-        )
+        return spoken_name(alternative.label, self.view.display.dialect) if alternative.label else "clash"
 
 
 class Page(QWidget):

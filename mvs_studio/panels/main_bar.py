@@ -116,7 +116,7 @@ class MainBar(QToolBar):
         if document.corpus != (current,) or current not in styles:
             styles[current := ""] = " + ".join(map(style_name, document.corpus))
         offer(self.corpus, styles | {MORE: "More…"}, current)
-        self.harmonise.setEnabled(document.tune is not None)
+        self.harmonise.setEnabled(bool(document.tune and document.tune.melody))
         self.texture.setCurrentIndex(self.texture.findData(document.settings.texture))
         self.method.setCurrentIndex(self.method.findData(document.settings.method))
         self.adventure.blockSignals(True)

@@ -18,7 +18,8 @@ class TakePanel(QWidget):
         self.studio = studio
         self._listed: list[Kept] = []
         self._shown: object = None
-        self.table = table("Takes", ("★", "Take", "Bits", "Faults"), stretch=1)
+        self.table = table("Takes", ("★", "Take", "Bits", "Faults", "Chords"), stretch=1)
+        self.table.headerItem().setToolTip(4, "How many different chords it has: a measure of variety")
         self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
         self.star, self.rename = button("Star", self._star), button("Rename", self._rename)
         self.back = button("Bring back", partial(self._bring, False), "Put it in its version's row")
@@ -54,12 +55,13 @@ class TakePanel(QWidget):
         self.table.addTopLevelItems([entry(()) for _ in listed[self.table.topLevelItemCount() :]])
         self._listed = listed
         for row, kept in enumerate(listed):
-            if (item := self.table.topLevelItem(row)) and (outcome := kept.take.outcome) and outcome.profile:
+            if (item := self.table.topLevelItem(row)) and (outcome := kept.take.outcome):
                 texts = (
                     "★" * kept.starred,
                     kept.name,
-                    f"{outcome.profile.bits:.1f}",
+                    f"{outcome.profile.bits:.1f}" if outcome.profile else "",
                     str(len(outcome.findings(document.settings.book))),
+                    str(len({(label.root, label.kind, label.inversion) for label in outcome.labels})),
                 )
                 for column, text in enumerate(texts):
                     item.setText(column, text)

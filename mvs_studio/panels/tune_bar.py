@@ -46,7 +46,7 @@ class TuneBar(QToolBar):
         tune = self.studio.document.tune
         for widget in (self.tonic, self.mode, self.metre, self.pickup):
             widget.setEnabled(tune is not None)
-        self.phrases.setText(counted(len(tune.phrase_ends), "phrase") if tune else "")
+        self.phrases.setText(counted(len(tune.phrase_ends), "phrase") if tune and tune.melody else "")
         self._reading.setVisible(self.reading.refresh())
         if not tune:
             return

@@ -12,6 +12,7 @@ from mvs_studio.state.studio import Studio
 
 class TunePicker(QWidget):
     wants_file = Signal()
+    wants_new = Signal()
     finished = Signal()
     """A tune was chosen, or the user went back."""
 
@@ -28,7 +29,11 @@ class TunePicker(QWidget):
         self.back = button("Back to the score", self.finished.emit)
         column = QWidget(maximumWidth=640)
         own = across(
-            button("Open a file…", self.wants_file.emit), "or drop a score or a project here.", None, self.back
+            button("Type a tune", self.wants_new.emit),
+            button("Open a file…", self.wants_file.emit),
+            "or drop a score or a project here.",
+            None,
+            self.back,
         )
         column.setLayout(down(heading, self.search, self.list, own, margin=20))
         self.setLayout(across(column))

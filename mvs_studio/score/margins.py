@@ -59,7 +59,7 @@ def paint_ruler(painter: QPainter, area: EngravedArea, sheet: Sheet, start: int,
     for bar, x in zip(score.bars, [0, *sheet.engraving.barlines], strict=False):
         if not bar.lead and bar.end >= start and bar.start <= end:
             painter.drawText(QPointF(area.on_screen(x, 0).x() + 1, 13), str(bar.number))
-    ends = set(score.phrase_ends)
+    ends = {index for index in score.phrase_ends if score.melody[index].end in score.pauses}
     for index, note in enumerate(score.melody):
         if start <= note.onset <= end:
             centre = QPointF(area.on_screen(sheet.x_of(note.onset), 0).x(), PHRASE_LINE)

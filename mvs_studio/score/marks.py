@@ -10,6 +10,7 @@ from mvs_engine.music import VOICES, Voice
 from mvs_engine.music.score import sounding
 from mvs_engine.theory.checker import Finding
 from mvs_studio import theme
+from mvs_studio.score.geometry import Geometry
 from mvs_studio.score.sheet import Sheet
 from mvs_studio.state.document import Selection
 
@@ -19,7 +20,7 @@ LINE = SPACE / 5
 class Marks:
     """Only what lies between the times `start` and `end` is drawn."""
 
-    def __init__(self, painter: QPainter, sheet: Sheet, start: int, end: int) -> None:
+    def __init__(self, painter: QPainter, sheet: Geometry, start: int, end: int) -> None:
         self.painter, self.sheet, self.start, self.end = painter, sheet, start, end
 
     def _seen(self, times: Iterable[int]) -> list[int]:
@@ -47,6 +48,37 @@ class Marks:
                 if selection.start <= time < selection.end:
                     self._ring(self.sheet.head(selection.row, selection.voice, time))
 
+    def faults(self, row: int, findings: Iterable[Finding]) -> None:
+        """A ring on each note concerned, and a line along each voice."""
+        self._ink(theme.FAULT, None)
+        for finding in findings:
+            for voice in map(
+                VOICES.index, finding.voices if finding.end >= self.start and finding.start <= self.end else ""
+            ):
+                first, last = (self.sheet.head(row, voice, time) for time in (finding.start, finding.end))
+                self._ring(first)
+                if first and last and first != last:
+                    self._ring(last)
+                    self.painter.drawLine(QPointF(first.x + SPACE, first.y), QPointF(last.x - SPACE, last.y))
+
+    def lit(self, row: int, notes: Iterable[tuple[int, int]]) -> None:
+        self._ink(QColor("#009e73"), theme.faded(QColor("#00c896"), 0.5))
+        for voice, time in notes:
+            self._ring(self.sheet.head(row, voice, time), 1.05)
+
+    def cursor(self, row: int, time: int) -> None:
+        x, (top, bottom) = self.sheet.x_of(time), self.sheet.bands[row]
+        self.painter.setPen(QPen(theme.faded(theme.SELECTION, 0.4), LINE))
+        self.painter.drawLine(QPointF(x, 0), QPointF(x, self.sheet.engraving.height))
+        self.painter.setPen(QPen(theme.SELECTION, 2.5 * LINE))
+        self.painter.drawLine(QPointF(x, top), QPointF(x, bottom))
+
+
+class TakeMarks(Marks):
+    """Those that need to know where a row came from."""
+
+    sheet: Sheet
+
     def surprise(self, row: int) -> None:
         """A halo on each note that the model chose: deeper and wider the more surprising its chord."""
         outcome = self.sheet.shown[row].outcome
@@ -69,30 +101,12 @@ class Marks:
                 if shown and shown.pitch == note.pitch and (head := self.sheet.head(row, voice, note.onset)):
                     self.painter.drawRect(QRectF(head.x - SPACE, head.y - 0.8 * SPACE, 2 * SPACE, 1.6 * SPACE))
 
-    def faults(self, row: int, findings: Iterable[Finding]) -> None:
-        """A ring on each note concerned, and a line along each voice."""
-        self._ink(theme.FAULT, None)
-        for finding in findings:
-            for voice in map(
-                VOICES.index, finding.voices if finding.end >= self.start and finding.start <= self.end else ""
-            ):
-                first, last = (self.sheet.head(row, voice, time) for time in (finding.start, finding.end))
-                self._ring(first)
-                if first and last and first != last:
-                    self._ring(last)
-                    self.painter.drawLine(QPointF(first.x + SPACE, first.y), QPointF(last.x - SPACE, last.y))
-
     def strays(self, row: int) -> None:
         outcome = self.sheet.shown[row].outcome
         self._ink(QColor("gray"), None, Qt.PenStyle.DotLine)
         for label in outcome.labels if outcome else ():
             for stray in label.strays if self.start <= label.start <= self.end else ():
                 self._ring(self.sheet.head(row, stray.voice, stray.time))
-
-    def lit(self, row: int, notes: Iterable[tuple[int, int]]) -> None:
-        self._ink(QColor("#009e73"), theme.faded(QColor("#00c896"), 0.5))
-        for voice, time in notes:
-            self._ring(self.sheet.head(row, voice, time), 1.05)
 
     def differences(self, row: int, other: int, colour: QColor) -> None:
         self._ink(colour, None)
@@ -107,10 +121,3 @@ class Marks:
         y = self.sheet.staves[row][0] - 2 * SPACE
         for x in self.sheet.xs_of(self._seen(times)) - 0.6 * SPACE:
             self.painter.drawPolygon([QPointF(x + dx * 0.5 * SPACE, y + dy * 0.5 * SPACE) for dx, dy in corners])
-
-    def cursor(self, row: int, time: int) -> None:
-        x, (top, bottom) = self.sheet.x_of(time), self.sheet.bands[row]
-        self.painter.setPen(QPen(theme.faded(theme.SELECTION, 0.4), LINE))
-        self.painter.drawLine(QPointF(x, 0), QPointF(x, self.sheet.engraving.height))
-        self.painter.setPen(QPen(theme.SELECTION, 2.5 * LINE))
-        self.painter.drawLine(QPointF(x, top), QPointF(x, bottom))

@@ -1,20 +1,22 @@
 """The score: every row on one line, with one selection."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu, QToolTip
 
+from mvs_engine.engraving.engraver import Engraving
+from mvs_engine.engraving.mei import Row
 from mvs_engine.music import VOICE_NAMES
-from mvs_engine.music.editing import with_phrase_end
 from mvs_studio import theme
 from mvs_studio.score.area import EngravedArea, Pictures
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.margins import paint_headings, paint_ruler
-from mvs_studio.score.marks import Marks
+from mvs_studio.score.marks import TakeMarks
 from mvs_studio.score.sheet import Sheet, Shown
 from mvs_studio.state import edits
 from mvs_studio.state.document import Selection
@@ -31,6 +33,8 @@ class Display:
     differences: bool = True
     surprise: bool = False
     strays: bool = False
+    both_staves: bool = False
+    """Even for a melody alone, so that voices can be written under it."""
 
 
 class ScoreView(EngravedArea):
@@ -51,7 +55,9 @@ class ScoreView(EngravedArea):
         self.sheet: Sheet | None = None
         self.cursor_at: int | None = None
         self.lit: set[tuple[int, int]] = set()
+        self.overlays: list[Callable[[QPainter], None]] = []
         self._asked: object = None
+        self._latest: tuple[list[Row], Engraving] | None = None
         self._anchor = 0
         self.setAccessibleName("Score")
         studio.changed.connect(self._refresh)
@@ -75,8 +81,8 @@ class ScoreView(EngravedArea):
         self.viewport().update()
         self.displayed.emit()
         shown = [Shown(take, take.score, take.outcome) for take in self.studio.document.rows]
-        dialect, words = self.display.dialect, self.display.words
-        asked = [(row.take, row.outcome is None) for row in shown], dialect, words
+        dialect, words, both = self.display.dialect, self.display.words, self.display.both_staves
+        asked = [(row.take, row.outcome is None) for row in shown], dialect, words, both
         # While a slider moves, the old notes stay on show until all their replacements are there.
         replacing = any(row.take.before and row.take in self.studio.jobs.running for row in shown)
         if asked == self._asked or replacing:
@@ -86,9 +92,11 @@ class ScoreView(EngravedArea):
         draw = self.drawing_ahead()
 
         def engrave(job: Job) -> tuple[Sheet | None, Pictures]:
-            if not (rows := [row.row(dialect, words and not index) for index, row in enumerate(shown)]):
+            if not (rows := [row.row(dialect, words and not index, both) for index, row in enumerate(shown)]):
                 return None, {}
-            sheet = Sheet(shown, rows, self._engraver(rows))
+            if not self._latest or self._latest[0] != rows:
+                self._latest = rows, self._engraver(rows)
+            sheet = Sheet(shown, *self._latest)
             job.progress("", 0)
             return sheet, draw(sheet.engraving)
 
@@ -128,7 +136,7 @@ class ScoreView(EngravedArea):
         if not self.sheet:
             return
         marks, document, selection = (
-            Marks(painter, self.sheet, *self._in_view()),
+            TakeMarks(painter, self.sheet, *self._in_view()),
             self.studio.document,
             self._selection,
         )
@@ -149,6 +157,8 @@ class ScoreView(EngravedArea):
         marks.lit(current, self.lit)
         if self.cursor_at is not None:
             marks.cursor(current, self.cursor_at)
+        for paint in self.overlays:
+            paint(painter)
 
     def paint_over(self, painter: QPainter) -> None:
         if self.sheet:
@@ -191,10 +201,9 @@ class ScoreView(EngravedArea):
             )
 
     def _toggle_phrase_end(self, x: float) -> None:
-        if self.sheet and (tune := self.studio.document.tune):
+        if self.sheet and (tune := self.studio.document.tune) and tune.melody:
             index = int(abs(self.sheet.xs_of([note.onset for note in tune.melody]) - x).argmin())
-            changed = with_phrase_end(tune, index, index not in tune.phrase_ends)
-            self.studio.edit("Change a phrase end", lambda document: edits.corrected(document, changed))
+            self.studio.edit("Change a phrase end", partial(edits.phrase_end_toggled, time=tune.melody[index].onset))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         along = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -(10**6), Qt.Key.Key_End: 10**6}

@@ -19,6 +19,8 @@ RING_SECONDS = 0.1
 class Player(QObject):
     moved = Signal(object)
     """With the place in the score, or None."""
+    auditioned = Signal(object)
+    """The same, for an excerpt."""
     changed = Signal()
 
     def __init__(self, studio: Studio, output: Output) -> None:
@@ -39,17 +41,17 @@ class Player(QObject):
         elif self.studio.take:
             self._play_row(self.studio.selection.start if self.studio.selection else 0, True)
 
-    def audition(self, score: Score, span: tuple[int, int] | None = None) -> None:
+    def audition(self, score: Score, span: tuple[int, int] | None = None, pauses: bool = False) -> None:
         """Play a few chords, unless the piece itself is playing."""
         if not self.score:
-            self.stop()
-            self._start(perform(score, replace(self.manner, pauses=False), span), 0, False)
+            self._start(perform(score, replace(self.manner, pauses=self.manner.pauses and pauses), span), 0, False)
 
     def stop(self) -> None:
         self.output.stop()
         self._clock.stop()
         self.performance = self.score = None
         self.moved.emit(None)
+        self.auditioned.emit(None)
         self.changed.emit()
 
     def set_output(self, output: Output) -> None:
@@ -113,8 +115,8 @@ class Player(QObject):
         try:
             if self.performance and not self._span and self.output.position() > self.performance.length + RING_SECONDS:
                 self.stop()
-            elif self.score:
-                self.moved.emit(self.place())
+            elif self.performance:
+                (self.moved if self.score else self.auditioned).emit(self.place())
         except InputError as error:
             self._give_up(error)
         return self.performance is not None

@@ -46,7 +46,7 @@ class Take:
     model: Model
     corpus: tuple[str, ...]
     settings: Settings | None = None
-    """None for the tune's own setting, which is only read."""
+    """None for a setting that is only read: the tune's own or, if notes are `fixed`, one that the user has edited."""
     fixed: tuple[Voice, ...] = NO_NOTES
     before: Score | None = None
     """What this one replaced when a threshold or a few chords were changed."""
@@ -55,14 +55,18 @@ class Take:
     failure: str = ""
 
     @property
+    def edited(self) -> bool:
+        return not self.settings and any(self.fixed)
+
+    @property
     def title(self) -> str:
-        return self.model.title if self.settings else "As written"
+        return self.model.title if self.settings else f"{self.model.title}, edited" if self.edited else "As written"
 
     @property
     def score(self) -> Score:
         """The best that can be shown for now."""
         waiting = self.before or replace(self.tune, voices=(self.tune.melody, *self.fixed[1:]))
-        return self.outcome.score if self.outcome else waiting if self.settings else self.tune
+        return self.outcome.score if self.outcome else waiting if self.settings or self.edited else self.tune
 
     @property
     def profile(self) -> Profile | None:
@@ -112,9 +116,9 @@ class Document:
         saved = self.origin.saved
         if not saved or self.origin.path:
             return self.tune is not None and self != saved
-        tried = len(self.takes) > len(self.versions) or any(any(take.fixed) for take in self.versions)
+        tried = len(self.takes) > len(self.versions) or any(take.fixed != saved.locks for take in self.versions)
         named = any(starred or not name.startswith(take.model.title) for take, name, starred in self.takes)
-        return self.tune != saved.tune or any(self.locks) or tried or named
+        return self.tune != saved.tune or self.locks != saved.locks or tried or named
 
     @property
     def rows(self) -> tuple[Take, ...]:

@@ -8,7 +8,7 @@ from mvs_engine.formats.draft import Source
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.spec import Model, Task
 from mvs_engine.music import Note, Pitch, Score, Voice
-from mvs_engine.music.editing import cleared, moved_voices, overwritten, transposed_by
+from mvs_engine.music.editing import cleared, moved_voices, opening, overwritten, transposed_by, with_phrase_end
 from mvs_studio.state.document import NO_NOTES, Document, Kept, Origin, Selection, Take
 
 
@@ -40,19 +40,19 @@ def harmonised(document: Document, mark_changes: bool = False) -> Document:
         return document
     versions = []
     for model in document.models:
-        request = tune, model, document.corpus, document.settings_for(model), document.locks
+        request = model, document.corpus, document.settings_for(model), document.locks
         old = next((take for take in document.versions if take.model.name == model.name), None)
-        if old and not old.failure and (old.tune, old.model, old.corpus, old.settings, old.fixed) == request:
+        same_tune = old is not None and old.tune.melody_alone() == tune.melody_alone()
+        if old and same_tune and not old.failure and (old.model, old.corpus, old.settings, old.fixed) == request:
             versions.append(old)
         else:
-            same_tune = old is not None and old.tune is tune and mark_changes
-            versions.append(Take(*request, before=old.score if old and same_tune else None))
+            versions.append(Take(tune, *request, before=old.score if old and same_tune and mark_changes else None))
     return _with_versions(document, versions)
 
 
 def _with_versions(document: Document, versions: Sequence[Take]) -> Document:
     """Takes that were replaced before they were finished are not worth listing."""
-    takes = [kept for kept in document.takes if kept.take.outcome or kept.take in versions]
+    takes = [kept for kept in document.takes if kept.take.outcome or kept.take.edited or kept.take in versions]
     listed = {kept.take for kept in takes}
     takes += [Kept(take, _name(take, take.settings)) for take in versions if take not in listed and take.settings]
     return replace(document, versions=tuple(versions), takes=tuple(takes))
@@ -122,9 +122,20 @@ def corrected(document: Document, tune: Score) -> Document:
     """The same tune with another key, barring or phrasing. Locks stay under their melody notes."""
     if not document.tune or not document.own or tune == document.tune:
         return document
-    locks = moved_voices(document.locks, tune.melody[0].onset - document.tune.melody[0].onset)
+    locks = moved_voices(document.locks, opening(tune) - opening(document.tune))
     own = Take(tune, document.own.model, document.corpus)
     return refreshed(replace(document, tune=tune, own=own, locks=locks, beside=()), mark_changes=False)
+
+
+def phrase_end_toggled(document: Document, time: int) -> Document:
+    """The last note always ends a phrase, but with a fermata it goes on doing so when more is written."""
+    if not (tune := document.tune) or not tune.melody:
+        return document
+    index = max(sum(note.onset <= time for note in tune.melody) - 1, 0)
+    if index < len(tune.melody) - 1:
+        return corrected(document, with_phrase_end(tune, index, index not in tune.phrase_ends))
+    last = tune.melody[-1]._replace(fermata=not tune.melody[-1].fermata)
+    return corrected(document, replace(tune, voices=((*tune.melody[:-1], last), *tune.voices[1:])))
 
 
 def _selected(score: Score, selection: Selection) -> list[list[Note]]:
@@ -172,10 +183,10 @@ def _reworked(document: Document, row: int, fixed: Sequence[Voice], seed: int) -
     old = document.rows[row]
     settings = replace(document.settings_for(old.model), seed=seed)
     new = Take(old.tune, old.model, document.corpus, settings, ((), *fixed[1:]), old.score)
-    return _in_place(replace(document, shows_own=document.shows_own or old is document.own), new)
+    return in_place(replace(document, shows_own=document.shows_own or old is document.own), new)
 
 
-def _in_place(document: Document, take: Take) -> Document:
+def in_place(document: Document, take: Take) -> Document:
     """Show a take in the row of its model."""
     versions = [take if old.model.name == take.model.name else old for old in document.versions]
     beside = tuple(other for other in document.beside if other is not take)
@@ -184,16 +195,21 @@ def _in_place(document: Document, take: Take) -> Document:
 
 def brought_back(document: Document, take: Take, beside: bool) -> Document:
     """Rows must share their bars, so the tune goes back to how it was corrected then."""
-    if document.tune:
-        now, then = (tune.melody[0].pitch for tune in (document.tune, take.tune))
-        document = replace(
-            document, locks=moved_voices(document.locks, 0, then.midi - now.midi, then.fifths - now.fifths)
-        )
-    document = corrected(document, take.tune)
+    if document.tune and document.tune.melody_alone() != take.tune.melody_alone():
+        document = corrected(replace(document, locks=_locks_under(document.locks, document.tune, take.tune)), take.tune)
     if not beside:
-        return _in_place(document, take)
+        return in_place(document, take)
     others = tuple(other for other in document.beside if other is not take)
     return replace(document, beside=others if take in document.rows else (*others, take))
+
+
+def _locks_under(locks: tuple[Voice, ...], now: Score, then: Score) -> tuple[Voice, ...]:
+    """They follow a transposition, but belong to no other melody."""
+    pairs = zip(now.melody, then.melody, strict=False)
+    moves = {(b.pitch.midi - a.pitch.midi, b.pitch.fifths - a.pitch.fifths, b.onset - a.onset) for a, b in pairs}
+    if len(moves) != 1 or len(now.melody) != len(then.melody):
+        return NO_NOTES
+    return moved_voices(locks, 0, *moves.pop()[:2])
 
 
 def with_entry(document: Document, entry: Kept) -> Document:

@@ -96,6 +96,11 @@ class Studio(QObject):
         self.replace_work(f"Open {tune.title}", change, " ".join(tune.notices), not browsing)
         self._composed = self.document if composer and self.document.tune is tune else None
 
+    def begin_tune(self, tune: Score) -> None:
+        """One that is to be written here. The caller has asked about unsaved work."""
+        change = partial(edits.opened, tune=tune, reader=self.shelf.built_in["v0"], source=None, fresh=False)
+        self.replace_work("New tune", change, ask=False)
+
     def replace_work(
         self, text: str, change: Callable[[Document], Document], notice: str = "", ask: bool = True
     ) -> None:

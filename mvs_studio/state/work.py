@@ -37,11 +37,11 @@ def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
 
 
 def can_read(model: Model, score: Score) -> bool:
-    return model.melodic or all(score.voices)
+    return bool(score.melody) if model.melodic else all(score.voices)
 
 
 def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None]) -> Outcome:
-    score, notices, profile = take.tune, tuple[str, ...](), None
+    score, notices, profile = take.tune if take.settings else take.score, tuple[str, ...](), None
     if take.settings or can_read(take.model, score):
         corpus = load_corpus(take.corpus, job.progress)
         due = time.monotonic() + GROWTH_SECONDS

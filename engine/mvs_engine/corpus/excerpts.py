@@ -1,10 +1,13 @@
 """Turning a corpus's slices back into a score, with a crotchet to the pulse."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from mvs_engine.corpus.corpus import Corpus
 from mvs_engine.music import CROTCHET, Bar, Key, Metre, Note, Pitch, Score
+from mvs_engine.music.editing import transposed
 from mvs_engine.music.slices import PULSE, Slices, unpack
 
 UNIT = CROTCHET // PULSE
@@ -33,3 +36,12 @@ def as_score(slices: Slices, title: str) -> Score:
     closing = set(onsets[slices["phrase"] == -1].tolist())
     pauses = [index for index, note in enumerate(voices[0][:-1]) if note.onset in closing]
     return Score(title, tuple(voices), tuple(bars), ((0, key),), (*pauses, len(voices[0]) - 1))
+
+
+def excerpt(corpus: Corpus, first: int, stop: int, origin: int, tonic: int) -> tuple[Score, int]:
+    """Those of some slices that are in the same piece as `origin`, moved to a tonic, and that slice's time in them."""
+    piece, span = corpus.owners[origin], np.arange(max(first, 0), min(stop, len(corpus.slices)))
+    slices = corpus.slices[span[corpus.owners[span] == piece]]
+    score = transposed(as_score(slices, corpus.pieces[piece].title), tonic - int(slices["tonic"][0]))
+    time = UNIT * int(corpus.slices["onset"][origin] - slices["onset"][0] + slices["position"][0])
+    return replace(score, phrase_ends=()), time

@@ -56,7 +56,7 @@ def _load(source: str | Path, progress: Progress) -> Corpus:
         raise InputError("the Hymnal has not been downloaded: get it in the Styles panel, or with “mvs download”")
     if not (path := path.resolve()).exists():
         raise InputError(f"{source}: there is no such corpus; give “bach”, “hymnal”, a folder of scores or a JSON file")
-    files = chorale_files() if source == "bach" else _scores_in(path) if path.is_dir() else [path]
+    files = chorale_files() if source == "bach" else scores_in(path) if path.is_dir() else [path]
     name = style_name(source)
     with _locks.setdefault(key := f"{name} {path}", threading.Lock()):
         current = cache.stamp(files)
@@ -74,7 +74,7 @@ def _load(source: str | Path, progress: Progress) -> Corpus:
         return _loaded[key][1]
 
 
-def _scores_in(folder: Path) -> list[Path]:
+def scores_in(folder: Path) -> list[Path]:
     """Other programs' files are among them, so that the user hears why they were left out. Hidden ones are not."""
     files: list[Path] = []
     for place, folders, names in os.walk(folder):

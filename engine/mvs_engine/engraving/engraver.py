@@ -108,7 +108,7 @@ def engrave(rows: Sequence[Row], bare: bool = False) -> Engraving:
             lines = [_numbers(staff[0].attrib["d"]) for staff in part.findall(f"{_SVG}g[@class='staff']")]
             staves = tuple(line[1] for line in lines)
             barlines.append(lines[0][2])
-            heads += _heads(part)
+            heads += heads_of(part)
             if barlines[-1] - left > TILE_WIDTH:
                 tiles.append(_tile(left, barlines[-1], height, shapes, glyphs))
                 left, shapes = barlines[-1], []
@@ -133,7 +133,7 @@ def _numbers(text: str) -> list[float]:
     return [float(number) for number in re.findall(r"-?[\d.]+", text)]
 
 
-def _heads(measure: ET.Element) -> Iterator[Head]:
+def heads_of(measure: ET.Element) -> Iterator[Head]:
     for element in measure.iter(f"{_SVG}g"):
         if element.get("class") in ("note", "rest") and (glyph := element.find(f".//{_SVG}use")) is not None:
             row, voice, onset = map(int, element.attrib["id"][1:].split("-"))

@@ -29,6 +29,8 @@ class Row(NamedTuple):
     """How many to show."""
     unfinished: bool = False
     """Whether gaps in the lower voices are left blank, in place of rests."""
+    ringed: frozenset[tuple[int, int]] = frozenset()
+    """The voice and onset of each note that is ringed on paper."""
 
 
 def captions_for(score: Score, labels: Sequence[Label], dialect: str) -> tuple[Captions, Captions]:
@@ -77,9 +79,13 @@ def _define(parent: ET.Element, bar: Bar, before: Bar | None, bare: bool) -> ET.
     return definition
 
 
+def in_bass_clef(score: Score, voices: Sequence[int]) -> bool:
+    melody = [note.pitch.midi for note in score.melody]
+    return 3 in voices or (tuple(voices) == (0,) and min(melody, default=60) < 55 and max(melody) < 66)
+
+
 def _define_staff(group: ET.Element, number: int, voices: Sequence[int], score: Score) -> None:
-    low_melody = tuple(voices) == (0,) and max(note.pitch.midi for note in score.melody) < 66
-    bass = 3 in voices or low_melody
+    bass = in_bass_clef(score, voices)
     staff = add(group, "staffDef", n=number, lines=5, **{"clef.shape": "GF"[bass], "clef.line": 4 if bass else 2})
     if tuple(voices) == (2,):
         staff.attrib |= {"clef.dis": "8", "clef.dis.place": "below"}
@@ -109,7 +115,10 @@ def _measures(section: ET.Element, bars: Sequence[Bar], bare: bool) -> list[ET.E
 def _write_staff(
     measures: list[ET.Element], row: Row, index: int, voices: Sequence[int], number: int, bare: bool
 ) -> None:
-    pauses = set() if bare else {row.score.melody[end].end for end in row.score.phrase_ends}
+    pauses, melody = set() if bare else row.score.pauses, row.score.melody
+    # An exercise may give the bass alone, and then that has the fermatas.
+    bass_alone = row.score.breaks_off and any(note.end > row.score.bars[-1].start for note in row.score.voices[3][-1:])
+    melody_stops = (melody[-1].end if melody else 0) if bass_alone else row.score.bars[-1].end
     shared = sum(bool(row.score.voices[voice]) for voice in voices) > 1 or (row.unfinished and len(voices) > 1)
     for measure, layers in zip(measures, write_staff(row.score, voices), strict=True):
         staff = add(measure, "staff", n=number)
@@ -122,13 +131,14 @@ def _write_staff(
                 if value.beam == "begin":
                     holders.append(add(holders[-1], "beam"))
                 blank = (value.onset, value.duration) in rests_above or (
-                    voice > 0 and (row.unfinished or not row.score.voices[voice])
+                    (voice > 0 or value.onset >= melody_stops) and (row.unfinished or not row.score.voices[voice])
                 )
                 element = _write_value(holders[-1], value, blank, row.verses * (voice == 0))
                 element.set("xml:id", name := note_id(index, voice, value.onset))
                 if value.note and shared:
                     element.set("stem.dir", ("up", "down")[place])
-                if value.note and value.onset + value.duration in pauses and (voice == 0 or len(voices) == 1):
+                leads = voice == (3 if value.onset >= melody_stops else 0) or len(voices) == 1
+                if value.note and value.onset + value.duration in pauses and leads:
                     add(measure, "fermata", startid=f"#{name}", staff=number, place="above")
                 del holders[len(holders) - (value.beam == "end") - value.closes_tuplet :]
 

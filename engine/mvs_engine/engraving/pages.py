@@ -5,16 +5,21 @@ import logging
 import textwrap
 import xml.etree.ElementTree as ET
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING, cast
 
-from mvs_engine.engraving.engraver import FONT, INK, glyphs_of, plain_svg, render, shapes_of, size_of
+from mvs_engine.engraving.engraver import FONT, INK, SPACE, glyphs_of, heads_of, plain_svg, render, shapes_of, size_of
 from mvs_engine.engraving.mei import Row
 from mvs_engine.errors import InputError
 from mvs_engine.formats.markup import add
 
+if TYPE_CHECKING:
+    from fpdf import FPDF
+
 PAPERS = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}
 # In millimetres.
-MARGIN, HEADING, TITLE_SIZE, NOTE_SIZE = 15, 14, 6.3, 3.4
+MARGIN, HEADING, TITLE_SIZE, NOTE_SIZE, TEXT_SIZE, LEADING = 15, 14, 6.3, 3.4, 3.9, 5.2
 UNITS = 110
 """To the millimetre, which makes a staff 6.5 mm high."""
 TITLE_LETTERS = 60
@@ -27,38 +32,94 @@ LAYOUT = {
     "pageMarginLeft": 0,
     "spacingSystem": 9,
     "spacingStaff": 10,
+    # Thinner lines are lost in a photocopy.
+    "staffLineWidth": 0.22,
+    "stemWidth": 0.24,
 }
 # Tighter than on screen, and the last line is filled out unless it is very short.
 SPACING = {"spacingLinear": 0.3, "spacingNonLinear": 0.55, "minLastJustification": 0.55, "lyricSize": 4.0}
+# For a pencil: a staff 8 mm high, with space between the notes and around the staves.
+ROOMY = {"unit": 11, "spacingLinear": 0.36, "spacingStaff": 13, "spacingBracketGroup": 13, "spacingSystem": 14}
 DOTS_AN_INCH, MOST_DOTS = 200, 32_000
 
 
-def lay_out(rows: Sequence[Row], title: str, paper: str = "A4", unbroken: bool = False) -> list[ET.Element]:
-    """Each page as plain SVG. `unbroken` is one page, as tall as the music."""
-    (width, height), lines = PAPERS[paper], textwrap.wrap(title, TITLE_LETTERS, max_lines=2, placeholder="…")
-    top = MARGIN + HEADING + TITLE_SIZE * (len(lines) > 1)
-    size = {"pageWidth": round((width - 2 * MARGIN) * UNITS / 10), "adjustPageHeight": unbroken}
-    size["pageHeight"] = TALLEST if unbroken else round((height - top - MARGIN - NOTE_SIZE) * UNITS / 10)
-    rendered = render(rows, LAYOUT | SPACING | size)
+def lay_out(
+    rows: Sequence[Row],
+    title: str,
+    paper: str = "A4",
+    unbroken: bool = False,
+    preface: Sequence[str] = (),
+    remarks: Sequence[str] = (),
+    roomy: bool = False,
+) -> list[ET.Element]:
+    """Each page as plain SVG. `unbroken` is one page, as tall as its contents.
+
+    The paragraphs of `preface` go before the music, and those of `remarks` after it.
+    """
+    (width, height), titles = PAPERS[paper], textwrap.wrap(title, TITLE_LETTERS, max_lines=2, placeholder="…")
+    before, after = (_wrapped(paragraphs, width - 2 * MARGIN) for paragraphs in (preface, remarks))
+    top = MARGIN + HEADING + TITLE_SIZE * (len(titles) > 1) + 1.5 * LEADING * len(before)
+    room = TALLEST * 10 / UNITS if unbroken else height - top - MARGIN - NOTE_SIZE
+    size = {"pageWidth": round((width - 2 * MARGIN) * UNITS / 10), "pageHeight": round(room * UNITS / 10)}
+    rendered = render(rows, LAYOUT | SPACING | size | (ROOMY if roomy else {}))
     if unbroken and len(rendered) > 1:
         raise InputError("the score is too long for one picture; export it as PDF")
-    pages = []
-    for number, page in enumerate(rendered, 1):
-        height = top + size_of(page)[1] / UNITS + MARGIN / 2 if unbroken else height
+    pages = [plain_svg("", [*shapes_of(page), *_rings(page, rows)], glyphs_of(page)) for page in rendered]
+    for place, line in enumerate(before):
+        _write(pages[0], line, 0, 1.5 * LEADING * (place - len(before)) + LEADING / 2, TEXT_SIZE)
+    y = size_of(rendered[-1])[1] / UNITS + LEADING * bool(after)
+    for line in after:
+        if (y := y + LEADING) > room and not unbroken:
+            y, pages = 0, [*pages, plain_svg("", [], {})]
+        _write(pages[-1], line, 0, y, TEXT_SIZE)
+    height = top + y + MARGIN / 2 if unbroken else height
+    for number, svg in enumerate(pages, 1):
         box = " ".join(f"{UNITS * length:g}" for length in (-MARGIN, -top, width, height))
-        pages.append(svg := plain_svg(box, shapes_of(page), glyphs_of(page)))
-        svg.attrib |= {"width": f"{width:g}mm", "height": f"{height:g}mm"}
-        size_of_title = TITLE_SIZE if number == 1 else NOTE_SIZE
-        for place, line in enumerate(lines):
-            _centre(svg, line, width / 2 - MARGIN, MARGIN - top + size_of_title * (1 + 1.1 * place), size_of_title)
-        if len(rendered) > 1:
-            _centre(svg, str(number), width / 2 - MARGIN, height - top - MARGIN * 0.7, NOTE_SIZE)
+        svg.attrib |= {"viewBox": box, "width": f"{width:g}mm", "height": f"{height:g}mm"}
+        size_of_title, centre = TITLE_SIZE if number == 1 else NOTE_SIZE, width / 2 - MARGIN
+        for place, line in enumerate(titles):
+            _write(svg, line, centre, MARGIN - top + size_of_title * (1 + 1.1 * place), size_of_title, "middle")
+        if len(pages) > 1:
+            _write(svg, str(number), centre, height - top - MARGIN * 0.7, NOTE_SIZE, "middle")
     return pages
 
 
-def _centre(svg: ET.Element, text: str, x: float, y: float, size: float) -> None:
-    style = {"font-family": FONT, "font-size": f"{size * UNITS:g}", "text-anchor": "middle", "stroke": "none"}
+def _rings(page: ET.Element, rows: Sequence[Row]) -> list[ET.Element]:
+    style = {"rx": str(SPACE + 25), "ry": str(SPACE - 15), "fill": "none", "stroke-width": "22"}
+    heads = (head for head in heads_of(page) if (head.voice, head.onset) in rows[head.row].ringed)
+    return [ET.Element("ellipse", style, cx=f"{head.x:g}", cy=f"{head.y:g}") for head in heads]
+
+
+def _write(svg: ET.Element, text: str, x: float, y: float, size: float, anchor: str = "start") -> None:
+    style = {"font-family": FONT, "font-size": f"{size * UNITS:g}", "text-anchor": anchor, "stroke": "none"}
     add(svg[-1], "text", text, x=f"{x * UNITS:g}", y=f"{y * UNITS:g}", **style)
+
+
+def _document() -> "FPDF":
+    from fpdf import FPDF
+
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    pdf = FPDF()
+    pdf.set_auto_page_break(False)
+    for name in ("LiberationSerif-Regular", "DejaVuSerif"):
+        pdf.add_font(name, fname=str(files("mvs_resources") / f"fonts/{name}.ttf"))
+    pdf.set_fallback_fonts(["DejaVuSerif"])
+    return pdf
+
+
+@cache
+def _measurer() -> "FPDF":
+    pdf = _document()
+    pdf.add_page()
+    pdf.set_font("LiberationSerif-Regular", size=TEXT_SIZE * 72 / 25.4)
+    return pdf
+
+
+def _wrapped(paragraphs: Sequence[str], width: float) -> list[str]:
+    if not paragraphs:
+        return []
+    lines = _measurer().multi_cell(width, text="\n".join(paragraphs), align="L", dry_run=True, output="LINES")
+    return cast(list[str], lines)
 
 
 def write_svg(page: ET.Element) -> bytes:
@@ -71,15 +132,8 @@ def write_svg(page: ET.Element) -> bytes:
 
 def write_pdf(pages: Sequence[ET.Element], title: str) -> bytes:
     """Notes are outlines, and text stays text."""
-    from fpdf import FPDF
-
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
-    pdf = FPDF()
+    pdf = _document()
     pdf.set_title(title)
-    pdf.set_auto_page_break(False)
-    for name in ("LiberationSerif-Regular", "DejaVuSerif"):
-        pdf.add_font(name, fname=str(files("mvs_resources") / f"fonts/{name}.ttf"))
-    pdf.set_fallback_fonts(["DejaVuSerif"])
     for page in pages:
         left, top, width, height = (float(number) / UNITS for number in page.attrib["viewBox"].split())
         pdf.add_page(format=(width, height))

@@ -1,15 +1,14 @@
 """What a viewpoint looked at, in the piece and in the corpus."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mvs_engine.arrays import Ints
-from mvs_engine.corpus.excerpts import UNIT, as_score
+from mvs_engine.corpus.excerpts import excerpt
 from mvs_engine.explanation.decisions import Decision
 from mvs_engine.models.scoring import Reading
 from mvs_engine.music import VOICES, Score
-from mvs_engine.music.editing import transposed
 from mvs_engine.music.slices import unpack
 from mvs_engine.viewpoints.chords import PREVIOUS, TONIC
 from mvs_engine.viewpoints.notation import Viewpoint
@@ -104,10 +103,6 @@ def precedents(reading: Reading, decision: Decision, viewpoint: Viewpoint) -> Pr
 
 
 def _passage(reading: Reading, start: int, origin: int, tonic: int) -> Passage:
-    corpus = reading.corpus
-    piece, chord = int(corpus.owners[origin]), corpus.slices[origin]
-    span = np.arange(max(min(start - 1, origin - 3), origin - LONGEST, 0), min(origin + 3, len(corpus.slices)))
-    slices = corpus.slices[span[corpus.owners[span] == piece]]
-    score = transposed(as_score(slices, corpus.pieces[piece].title), tonic - int(slices["tonic"][0]))
-    time = UNIT * int(chord["onset"] - slices["onset"][0] + slices["position"][0])
-    return Passage(piece, score.title, int(chord["bar"]), origin, replace(score, phrase_ends=()), time)
+    corpus, first = reading.corpus, max(min(start - 1, origin - 3), origin - LONGEST)
+    score, time = excerpt(corpus, first, origin + 3, origin, tonic)
+    return Passage(int(corpus.owners[origin]), score.title, int(corpus.slices["bar"][origin]), origin, score, time)

@@ -31,9 +31,20 @@ DOCTYPE = (
 CONTAINER = '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
 
 
-def write_musicxml(score: Score, layout: Sequence[Sequence[int]], dialect: str = "") -> bytes:
-    """With a `dialect`, chord labels go under the last staff."""
-    labels = label_elements(score, dialect)
+def write_musicxml(
+    score: Score,
+    layout: Sequence[Sequence[int]],
+    dialect: str = "",
+    labelled: Score | None = None,
+    words: Sequence[tuple[int, str]] = (),
+    remarks: Sequence[str] = (),
+) -> bytes:
+    """With a `dialect`, chord labels go under the last staff: the score's own, or those of a fuller one, `labelled`.
+
+    `words` go above the first staff, and `remarks` at the foot of the page.
+    """
+    labels = label_elements(labelled or score, dialect)
+    above = [(time, _direction("words", text)) for time, text in words]
     root = ET.Element("score-partwise", version="4.0")
     add(add(root, "work"), "work-title", score.title)
     identification = add(root, "identification")
@@ -41,12 +52,18 @@ def write_musicxml(score: Score, layout: Sequence[Sequence[int]], dialect: str =
     fields = add(identification, "miscellaneous")
     for time, key in score.keys:
         add(fields, "miscellaneous-field", f"{score.bars.index(score.bar_at(time))} {key}", name="key")
+    for text, top in ((score.title, True), ("\n".join(remarks), False)) if remarks else ():
+        credit = add(root, "credit", page=1)
+        if top:
+            add(credit, "credit-type", "title")
+        add(credit, "credit-words", text, valign="top" if top else "bottom", justify="center" if top else "left")
     part_list = add(root, "part-list")
     add(add(part_list, "part-group", type="start"), "group-symbol", "bracket")
     for number, voices in enumerate(layout, 1):
         name = " and ".join(VOICE_NAMES[voice] for voice in voices).capitalize()
         add(add(part_list, "score-part", id=f"P{number}"), "part-name", name)
-        _write_part(add(root, "part", id=f"P{number}"), score, voices, labels if number == len(layout) else [])
+        own = sorted([*above * (number == 1), *labels * (number == len(layout))], key=itemgetter(0))
+        _write_part(add(root, "part", id=f"P{number}"), score, voices, own)
     add(part_list, "part-group", type="stop")
     ET.indent(root, " ")
     return DOCTYPE + ET.tostring(root, encoding="unicode").encode()
@@ -62,8 +79,7 @@ def write_mxl(score: Score, layout: Sequence[Sequence[int]], dialect: str = "") 
 
 
 def _write_part(part: ET.Element, score: Score, voices: Sequence[int], labels: list[tuple[int, ET.Element]]) -> None:
-    pauses = {score.melody[index].end for index in score.phrase_ends}
-    joined = _joined_syllables(score)
+    pauses, joined = score.pauses, _joined_syllables(score)
     for index, (bar, layers) in enumerate(zip(score.bars, write_staff(score, voices), strict=True)):
         before = score.bars[index - 1] if index else None
         after = score.bars[index + 1] if index + 1 < len(score.bars) else None
@@ -99,17 +115,21 @@ def _write_labels(measure: ET.Element, labels: list[tuple[int, ET.Element]], val
         own.insert(0, (value.onset, ET.fromstring("<figured-bass><figure/></figured-bass>")))
     for (time, element), end in zip(own, [*(time for time, _ in own[1:]), value.onset + value.duration], strict=False):
         measure.append(element)
-        if element.tag == "harmony" and time > value.onset:
+        if element.tag != "figured-bass" and time > value.onset:
             add(element, "offset", time - value.onset)
-        elif element.tag != "harmony" and len(own) > 1:
+        elif element.tag == "figured-bass" and len(own) > 1:
             add(element, "duration", end - time)
+
+
+def _direction(kind: str, *text: str) -> ET.Element:
+    direction = ET.Element("direction", placement="above")
+    add(add(direction, "direction-type"), kind, *text)
+    return direction
 
 
 def _write_signs(measure: ET.Element, signs: Sequence[Sign]) -> None:
     for sign in signs:
-        direction = add(measure, "direction", placement="above")
-        kind = add(direction, "direction-type")
-        add(kind, *((sign,) if sign in AT_START else ("words", WORDS[sign])))
+        measure.append(direction := _direction(sign) if sign in AT_START else _direction("words", WORDS[sign]))
         add(direction, "sound", **{sign: TARGETS.get(sign, "yes")})
 
 

@@ -44,5 +44,5 @@ def check_score(score: Score) -> None:
         key.mode in MODES and abs(key.tonic) < FURTHEST and abs(time) <= bars[-1].end for time, key in score.keys
     ):
         raise InputError("a key makes no sense")
-    if not ends or list(ends) != sorted(set(ends)) or ends[0] < 0 or ends[-1] != len(score.melody) - 1:
+    if list(ends) != sorted(set(ends)) or min(ends, default=0) < 0 or max(ends, default=-1) != len(score.melody) - 1:
         raise InputError("its phrase ends do not fit its melody")

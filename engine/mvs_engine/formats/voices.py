@@ -15,6 +15,7 @@ Layers = list[list[Note]]
 # The voices that so many lines stand for.
 SEATING = {1: (0,), 2: (0, 3), 3: (0, 1, 3), 4: (0, 1, 2, 3)}
 LOWEST_ALTO = 58
+LONGEST_UNISON = 3
 
 
 class Staff(NamedTuple):
@@ -58,6 +59,8 @@ def find_voices(staves: list[Staff], part: int = 0) -> Found:
         len(used) == 1 and len(lines) == 2 and fmean([note.pitch.midi for note in lines[1]] or [0]) > LOWEST_ALTO
     )
     seating = (0, 1) if upper_pair else SEATING[len(lines)]
+    if [len(own) for own in by_staff] == [1, 2]:
+        seating = (0, 2, 3)  # Closed score with no alto yet.
     named = tuple(VOICE_NAMES.index(name.lower()) for name in names if name.lower() in VOICE_NAMES)
     seating = named if len(named) == len(lines) and named == (0, *sorted(set(named) - {0})) else seating
     found = dict(zip(seating, [melody, *lines[1:]], strict=False))
@@ -85,7 +88,9 @@ def _with_words(melody: Voice, staves: list[Staff]) -> Voice:
 
 def _split(staff: Layers, top: bool, bottom: bool, choir: bool) -> list[Voice]:
     if not top:
-        staff = sorted(staff, key=lambda layer: -fmean(note.pitch.midi for note in layer))
+        # Layers are compared only while all are there, since one may be unfinished.
+        until = min(layer[-1].end for layer in staff)
+        staff = sorted(staff, key=lambda layer: -fmean(n.pitch.midi for n in layer if n.onset < until or n is layer[0]))
     chords = sum(a.onset == b.onset for layer in staff for a, b in pairwise(layer))
     if choir or (chords * 8 <= sum(map(len, staff)) and len(staff) <= 2):
         # A layer to a voice: its gaps are real, and a stray chord is a voice dividing.
@@ -97,7 +102,15 @@ def _split(staff: Layers, top: bool, bottom: bool, choir: bool) -> list[Voice]:
     )
     depths = Counter(len(chord) for _, chord in _chords(notes))
     depth = max(d for d in range(1, 6) if 4 * sum(n for size, n in depths.items() if size >= d) >= depths.total())
-    return [_line(notes, rank, depth) for rank in range(depth)]
+    lines, alone = [_line(notes, rank, depth) for rank in range(depth)], _unaccompanied(notes)
+    outer = depth - 1 if bottom and not top else 0
+    return [tuple(n for n in line if rank == outer or n.onset not in alone) for rank, line in enumerate(lines)]
+
+
+def _unaccompanied(notes: list[tuple[int, Note]]) -> set[int]:
+    """When the outer voice is alone. A few single notes among chords are unisons, but a run of them is a gap."""
+    runs = (list(run) for single, run in groupby(_chords(notes), key=lambda one: len(one[1]) == 1) if single)
+    return {onset for run in runs if len(run) > LONGEST_UNISON for onset, _ in run}
 
 
 def _chords(notes: list[tuple[int, Note]]) -> Iterator[tuple[int, list[Note]]]:

@@ -48,6 +48,8 @@ def harmonise(
     """
     settings = settings or Settings()
     check_harmonises(model)
+    if not tune.melody:
+        raise InputError("there is no melody to harmonise yet")
     given, notices = in_soprano_range(replace(tune, voices=(tune.melody, *(tuple(sorted(v)) for v in locked[1:]))))
     frame = Frame(given, settings)
     thresholds, left_out = settings.thresholds_for(model), corpus.settings_of(tune)

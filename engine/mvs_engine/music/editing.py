@@ -58,17 +58,24 @@ def in_key(score: Score, key: Key, time: int = 0) -> Score:
     )
 
 
+def opening(score: Score) -> int:
+    """When the melody starts, or would."""
+    return score.melody[0].onset if score.melody else score.bars[0].start
+
+
 def pickup_of(score: Score) -> int:
     """The time from the melody's first note to the first barline after it, or 0 if it is on one."""
-    bar = score.bar_at(score.melody[0].onset)
-    return (bar.downbeat - score.melody[0].onset) % bar.metre.length if bar.metre else 0
+    bar = score.bar_at(opening(score))
+    return (bar.downbeat - opening(score)) % bar.metre.length if bar.metre else 0
 
 
 def rebarred(score: Score, metre: Metre, pickup: int) -> Score:
     """The same notes under new barlines. Repeat signs stay with the notes that they stand between."""
-    start = min(voice[0].onset for voice in score.voices if voice)
-    shift = -(pickup + score.melody[0].onset - start) % metre.length - start
-    end = max(voice[-1].end for voice in score.voices if voice) + shift
+    start = min([opening(score), *(voice[0].onset for voice in score.voices if voice)])
+    shift = -(pickup + opening(score) - start) % metre.length - start
+    end = max((voice[-1].end for voice in score.voices if voice), default=start) + shift
+    if end - shift <= score.bars[-1].start:  # Empty bars that wait to be written in are kept, and kept whole.
+        end = max(round((score.bars[-1].end + shift) / metre.length), end // metre.length + 1) * metre.length
     old = [bar.shifted(shift) for bar in score.bars]
     marks = {bar.end for bar in old if bar.barline != "single" or set(bar.signs) - set(AT_START)}
     marks |= {bar.start for bar in old if bar.opens_repeat or set(bar.signs) & set(AT_START)}
@@ -139,6 +146,6 @@ def with_phrase_end(score: Score, index: int, ends: bool) -> Score:
 
 def phrase_at(score: Score, time: int) -> tuple[int, int]:
     """When the phrase around `time` starts and ends."""
-    ends = [score.melody[index].end for index in score.phrase_ends]
+    ends = [score.melody[index].end for index in score.phrase_ends] or [score.bars[-1].end]
     start = max((end for end in ends[:-1] if end <= time), default=score.bars[0].start)
     return start, min((end for end in ends if end > time), default=ends[-1])

@@ -62,6 +62,11 @@ class Pitch(NamedTuple):
     def octave(self) -> int:
         return (self.midi - self.alter) // 12 - 1
 
+    @property
+    def line(self) -> int:
+        """Its place on the staff, in steps from C0."""
+        return 7 * self.octave + 4 * self.fifths % 7
+
     def moved(self, semitones: int, fifths: int = 0) -> "Pitch":
         return Pitch(self.midi + semitones, self.fifths + fifths)
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from mvs_engine.music.metre import Bar
@@ -38,7 +39,7 @@ def sounding(voice: Voice, time: int) -> Note | None:
 class Score:
     title: str
     voices: tuple[Voice, ...]
-    """Soprano, alto, tenor and bass. All but the soprano, which is the melody, may be empty."""
+    """Soprano, alto, tenor and bass. The soprano is the melody, and is empty only in a score that is being written."""
     bars: tuple[Bar, ...]
     keys: tuple[tuple[int, Key], ...]
     """Each key with the time at which it starts."""
@@ -54,6 +55,21 @@ class Score:
     @property
     def key(self) -> Key:
         return self.keys[0][1]
+
+    @property
+    def breaks_off(self) -> bool:
+        """Whether the melody stops short of the last bar, as in unfinished work."""
+        return not self.melody or self.melody[-1].end <= self.bars[-1].start
+
+    @cached_property
+    def pauses(self) -> set[int]:
+        """The times at which notes with a fermata end. Where the melody breaks off, the bass has them."""
+        ends = {self.melody[index].end for index in self.phrase_ends}
+        if not self.breaks_off:
+            return ends
+        last = self.melody[-1:]
+        ends -= {note.end for note in last if not note.fermata}
+        return ends | {note.end for note in self.voices[3] if note.fermata and all(note.end > n.end for n in last)}
 
     def key_at(self, time: int) -> Key:
         return self.keys[max(bisect_right(self.keys, time, key=lambda change: change[0]) - 1, 0)][1]

@@ -41,6 +41,8 @@ class Label:
 
 
 def analyse(score: Score) -> tuple[Label, ...]:
+    if not score.melody:
+        return ()
     slices = slice_score(score)
     read = read_sonorities(slices)[1:]
     segments = find_segments(slices, read)
@@ -48,14 +50,14 @@ def analyse(score: Score) -> tuple[Label, ...]:
     for index, (segment, key) in enumerate(zip(segments, find_local_keys(segments, read), strict=True)):
         last = slices[segment.stop - 1]
         start, end = int(slices[segment.first]["tick"]), int(last["tick"] + last["ticks"])
-        root, inversion = _spelled(segment, read, key)
+        root, inversion = spelled_root(segment, read, key)
         ends_phrase = read[segment.stop - 1]["closing"] and read[segment.stop - 1]["ends_note"]
         cadence = _cadence(segments[max(index - 4, 0) : index + 1], read, key) if ends_phrase else NO_CADENCE
         labels.append(Label(start, end, key, root, segment.kind, inversion, _strays(segment, read), cadence))
     return tuple(labels)
 
 
-def _spelled(segment: Segment, read: Sonorities, key: Key) -> tuple[int, int]:
+def spelled_root(segment: Segment, read: Sonorities, key: Key) -> tuple[int, int]:
     """The root as the notes spell it, and the inversion, which for a diminished seventh depends on that."""
     pitches, fifths = (read[name][segment.first : segment.stop].ravel() for name in ("pitch", "fifths"))
     members = MEMBERS[segment.kind, (pitches - segment.root) % 12]

@@ -37,14 +37,20 @@ def _apply(past: Sonorities, terms: Terms, results: Ints) -> None:
         apply_rules(past[index], past[past[index].previous], past, terms, results[index])
 
 
-def check(score: Score, book: RuleBook | None = None) -> list[Finding]:
-    """The faults in a score as it stands. Rules that need a whole chord pass over unfinished ones."""
-    book = book or RuleBook()
-    past = read_sonorities(slice_score(score))
+def apply_book(past: Sonorities, book: RuleBook) -> Ints:
+    """What each rule finds at each record."""
     results = np.zeros((len(past), len(RULES)), np.int64)
     _apply(past, book.terms, results)
     results *= [book.applies(rule) for rule in RULES]
-    findings = []
+    return results
+
+
+def check(score: Score, book: RuleBook | None = None) -> list[Finding]:
+    """The faults in a score as it stands. Rules that need a whole chord pass over unfinished ones."""
+    if not score.melody:
+        return []
+    past = read_sonorities(slice_score(score))
+    results, findings = apply_book(past, book or RuleBook()), []
     for index, number in zip(*np.nonzero(results), strict=True):
         since, bits = divmod(int(results[index, number]), 16)
         # A state, such as crossed voices, is one fault however long it lasts.

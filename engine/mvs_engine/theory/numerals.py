@@ -39,6 +39,11 @@ def chord_name(label: Label, dialect: str, signature: int = 0) -> str:
     return f"{name}/{_numeral(target.tonic, MAJOR + target.minor, label.key)}" if target else name
 
 
+def spoken_name(label: Label, dialect: str) -> str:
+    """For a sentence, where figures would not do."""
+    return chord_name(label, "uk" if dialect in ("", "figures") else dialect)
+
+
 def chord_names(labels: Sequence[Label], dialect: str, score: Score) -> list[str]:
     """Numerals name each new key. Where the chord before belongs to both keys, it is the pivot, and has two lines."""
     names = [chord_name(label, dialect, score.bar_at(label.start).signature) for label in labels]

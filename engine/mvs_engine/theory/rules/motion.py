@@ -120,11 +120,12 @@ def spacing(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> 
 @rule("Crossing", "The {voices} have crossed ({notes}).")
 def crossing(now: Sonority, before: Sonority, past: Sonorities, terms: Terms) -> int:
     voices = 0
-    # Bach lets the inner voices cross for a beat or two.
+    # Bach lets the inner voices cross for a beat or two, once they have been heard in their places.
     earlier = past[past[past[past[now.beat].previous].beat].previous]
     for upper in range(3):
         for lower in range(upper + 1, 4):
-            brief = terms.lenient and upper == ALTO and lower == TENOR and earlier.pitch[ALTO] >= earlier.pitch[TENOR]
+            inner_pair = upper == ALTO and lower == TENOR
+            brief = terms.lenient and inner_pair and earlier.pitch[ALTO] >= earlier.pitch[TENOR] > 0
             if 0 < now.pitch[upper] < now.pitch[lower] and not brief:
                 voices |= 1 << upper | 1 << lower
     return found(voices, now)

@@ -1,0 +1,1 @@
+"""Finding the way: hints, lessons, terms and keys."""

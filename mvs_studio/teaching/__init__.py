@@ -1,0 +1,1 @@
+"""Worksheets, marking, the projector and questions to the corpus."""
