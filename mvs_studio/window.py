@@ -132,7 +132,7 @@ class Window(QMainWindow):
         self.picker.wants_file.connect(self.files.open)
         self.picker.finished.connect(self.show_music)
         self.picker.wants_new.connect(self.writer.new_tune)
-        self.guide = Guide(self.studio)
+        self.guide = Guide(self.writer)
         layout = down(self.guide, self.pages, self.messages, margin=0)
         layout.setStretch(1, 1)
         layout.setSpacing(0)

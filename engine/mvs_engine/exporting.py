@@ -59,10 +59,11 @@ def _png(score: Score, edition: Edition) -> bytes:
     return write_png(_pdf(score, edition, unbroken=True))
 
 
-def svg_pages(score: Score, edition: Edition, unbroken: bool = False) -> list[bytes]:
+def svg_pages(score: Score, edition: Edition, for_file: bool = False) -> list[bytes]:
+    """For a file there is one page, however long."""
     from mvs_engine.engraving.pages import write_svg
 
-    return list(map(write_svg, _pages(score, edition, unbroken)))
+    return [write_svg(page, for_file) for page in _pages(score, edition, for_file)]
 
 
 WRITERS: dict[str, Callable[[Score, Edition], bytes]] = {
@@ -70,7 +71,7 @@ WRITERS: dict[str, Callable[[Score, Edition], bytes]] = {
     ".mxl": lambda score, edition: write_mxl(score, LAYOUTS[edition.layout], edition.labels),
     ".mid": lambda score, _: write_midi(score),
     ".pdf": _pdf,
-    ".svg": lambda score, edition: svg_pages(score, edition, unbroken=True)[0],
+    ".svg": lambda score, edition: svg_pages(score, edition, for_file=True)[0],
     ".png": _png,
     ".wav": lambda score, edition: write_wav(perform(score, edition.manner)),
 }

@@ -8,15 +8,19 @@ from mvs_studio.help.lessons import Lesson, lesson_document
 from mvs_studio.panels.widgets import across, button, label
 from mvs_studio.state.document import Origin, Selection
 from mvs_studio.state.preferences import recalled, remember
-from mvs_studio.state.studio import Studio
+from mvs_studio.writing.writer import Writer
 
 BEFORE = "Click Harmonise to have this tune set in four parts, or press N to write in it yourself."
+WRITING = (
+    "Type A to G, click the staff or play a MIDI keyboard. 4 to 7 choose the length, and Up and Down move the note."
+)
 AFTER = "Click any chord to learn why it was chosen. Space plays the highlighted row, and F1 explains the terms."
 
 
 class Guide(QFrame):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, writer: Writer) -> None:
         super().__init__()
+        self._writer, studio = writer, writer.studio
         self.studio, self._step, self._new = studio, 0, not recalled("welcomed")
         self._lesson: tuple[Lesson, Origin] | None = None
         self.text = label(wrap=True)
@@ -27,7 +31,7 @@ class Guide(QFrame):
         layout.setStretch(0, 1)
         layout.setContentsMargins(8, 2, 4, 2)
         self.setLayout(layout)
-        studio.changed.connect(self._refresh)
+        writer.changed.connect(self._refresh)
         self._refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -65,7 +69,7 @@ class Guide(QFrame):
 
     def _refresh(self) -> None:
         lesson, document = self._teaching, self.studio.document
-        self.setVisible(bool(lesson or (self._new and document.tune and document.tune.melody)))
+        self.setVisible(bool(lesson or (self._new and document.tune)))
         self.back.setVisible(bool(lesson))
         self.next.setVisible(bool(lesson))
         self.done.setText("Close" if lesson else "Got it")
@@ -74,4 +78,4 @@ class Guide(QFrame):
             self.back.setEnabled(self._step > 0)
             self.next.setEnabled(self._step < len(lesson.steps) - 1)
         else:
-            self.text.setText(AFTER if document.versions else BEFORE)
+            self.text.setText(WRITING if self._writer.active else AFTER if document.versions else BEFORE)

@@ -48,7 +48,11 @@ class ThresholdPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         for number in range(MOST_TASKS):
             self.sliders.append(
-                row := (QLabel(), having(QSlider(Qt.Orientation.Horizontal), maximum=STEPS, pageStep=10), label())
+                row := (
+                    QLabel(),
+                    having(QSlider(Qt.Orientation.Horizontal), maximum=STEPS, pageStep=10, accessibleName="Threshold"),
+                    label(),
+                )
             )
             row[1].valueChanged.connect(partial(self._moved, number))
             row[1].sliderPressed.connect(self._new_drag)

@@ -121,6 +121,7 @@ class ScoreView(EngravedArea):
             self.setAccessibleDescription(f"{shown.take.title}, {shown.score.where(selection.start)}")
             if (
                 selection.end <= self._in_view()[0]
+                or selection.start >= self._in_view()[1]
                 or selection.end == self.sheet.chord(selection.row, selection.start)[1]
             ):
                 self.reveal(self.sheet.x_of(selection.start))

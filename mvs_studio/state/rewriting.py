@@ -23,13 +23,15 @@ def with_tune(document: Document, tune: Score, reader: Model | None = None) -> D
     return changed if same else refreshed(changed, mark_changes=False)
 
 
-def with_version_rewritten(document: Document, old: Take, voices: Sequence[Voice]) -> Document:
-    """The row is the user's own from now on. What they write is locked, so that the next Harmonise keeps it."""
+def with_version_rewritten(
+    document: Document, old: Take, voices: Sequence[Voice], chosen: range, time: int
+) -> Document:
+    """The row is the user's own from now on. The notes `chosen` at `time` are locked, so that Harmonise keeps them."""
     locks = list(document.locks)
     for voice, (before, after) in list(enumerate(zip(old.score.voices, voices, strict=True)))[1:]:
         for note in set(before) - set(after):
             locks[voice] = cleared(locks[voice], note.onset, note.end)
-        locks[voice] = overwritten(locks[voice], set(after) - set(before))
+        locks[voice] = overwritten(locks[voice], (note for note in after if voice in chosen and note.onset == time))
     tune = old.tune if old.tune.melody == old.score.melody else old.score.melody_alone()
     new = Take(tune, old.model, document.corpus, None, ((), *voices[1:]))
     earlier = next((kept for kept in document.takes if kept.take is old and old.edited), None)

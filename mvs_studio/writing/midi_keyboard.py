@@ -1,6 +1,6 @@
 """Entering notes from a MIDI keyboard."""
 
-import time
+from time import monotonic
 from typing import Any
 
 import mido
@@ -60,7 +60,7 @@ class MidiKeyboard(QObject):
     def _hear(self, message: Any) -> None:
         """In the port's own thread. Many keyboards send a release as a note of no velocity."""
         if message.type == "note_on" and message.velocity:
-            self._struck.emit(message.note, time.monotonic())
+            self._struck.emit(message.note, monotonic())
 
     def _enter(self, midi: int, when: float) -> None:
         if not self.writer.active:

@@ -128,27 +128,31 @@ class Writer(QObject):
     def _marked_note(self) -> Note | None:
         return sounding(self.score.voices[self.voice], self.marked)
 
-    def _write(self, text: str, voices: Sequence[Voice], marked: int, time: int, gesture: object = None) -> None:
-        take, document = self.take, self.studio.document
-        lower = tuple(voices[1:]) != take.score.voices[1:]
-        if lower and take.settings and not take.outcome:
+    def _write(
+        self,
+        text: str,
+        voices: Sequence[Voice],
+        marked: int,
+        time: int,
+        chosen: range | None = None,
+        gesture: object = None,
+    ) -> None:
+        """The voices that were `chosen` are the cursor's, unless a chord was played."""
+        take, document, chosen = self.take, self.studio.document, chosen or range(self.voice, self.voice + 1)
+        if 0 not in chosen and take.settings and not take.outcome:
             self.studio.complain(f"{take.title} is not finished, so it cannot be changed yet.")
             return
         if time > MAX_CROTCHETS * CROTCHET or not document.tune:
             return
-        own, reader = document.tune.voices, self.studio.shelf.built_in["v3"]
+        own, reader, end = document.tune.voices, self.studio.shelf.built_in["v3"], take.score.bars[-1].end
 
         def change(old: Document) -> Document:
             if take is document.own:
                 return rewriting.with_own_voices(old, voices, reader)
-            if voices[0] != take.score.melody:
+            if 0 in chosen:
                 return rewriting.with_own_voices(old, (voices[0], *own[1:]), reader)
-            end = take.score.bars[-1].end
-            return (
-                rewriting.with_version_rewritten(old, take, [erased(v, end, max(end, time)) for v in voices])
-                if lower
-                else old
-            )
+            within = [erased(notes, end, max(end, time)) for notes in voices]
+            return rewriting.with_version_rewritten(old, take, within, chosen, marked)
 
         self._places[self.studio.history.index()] = self.voice, self.time, self.marked
         self.marked, self.time = marked, time
@@ -164,9 +168,10 @@ class Writer(QObject):
         """Several pitches go to this voice and those below it, or to all four."""
         time, voices = self.time if time is None else time, list(self.score.voices)
         if all(LOWEST <= pitch.midi <= HIGHEST for pitch in pitches):
-            for voice, pitch in enumerate(pitches[:4], max(min(self.voice, 4 - len(pitches)), 0)):
+            chosen = range(max(min(self.voice, 4 - len(pitches)), 0), 4)[: len(pitches)]
+            for voice, pitch in zip(chosen, pitches, strict=False):
                 voices[voice] = entered(voices[voice], Note(time, self.length, pitch))
-            self._write("Enter a note", voices, time, time + self.length, gesture)
+            self._write("Enter a note", voices, time, time + self.length, chosen, gesture)
 
     def letter(self, step: str) -> None:
         self.enter([nearest_pitch(self.score, self.voice, self.time, step)])

@@ -1,6 +1,7 @@
 import miniaudio
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from mvs_studio.sound.outputs import Speakers
@@ -28,6 +29,13 @@ class User:
     def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         self.bot.keyClick(self.window.view, key, modifier)
         self.settle()
+
+    def type(self, keys, widget=None):
+        """Keys by name, with spaces between."""
+        for name in keys.split():
+            combination = QKeySequence(name)[0]
+            self.bot.keyClick(widget or self.window.view, combination.key(), combination.keyboardModifiers())
+            self.settle()
 
     def choose(self, box, text):
         assert box.findText(text) >= 0

@@ -39,7 +39,7 @@ LAYOUT = {
 # Tighter than on screen, and the last line is filled out unless it is very short.
 SPACING = {"spacingLinear": 0.3, "spacingNonLinear": 0.55, "minLastJustification": 0.55, "lyricSize": 4.0}
 # For a pencil: a staff 8 mm high, with space between the notes and around the staves.
-ROOMY = {"unit": 11, "spacingLinear": 0.36, "spacingStaff": 13, "spacingBracketGroup": 13, "spacingSystem": 14}
+ROOMY = {"unit": 11, "spacingLinear": 0.52, "spacingStaff": 13, "spacingBracketGroup": 13, "spacingSystem": 14}
 DOTS_AN_INCH, MOST_DOTS = 200, 32_000
 
 
@@ -122,8 +122,9 @@ def _wrapped(paragraphs: Sequence[str], width: float) -> list[str]:
     return cast(list[str], lines)
 
 
-def write_svg(page: ET.Element) -> bytes:
-    for text in page.iter("text"):
+def write_svg(page: ET.Element, portable: bool = False) -> bytes:
+    """A `portable` one names other fonts to fall back on, which Qt would take for one long name."""
+    for text in page.iter("text") if portable else ():
         text.set("font-family", f"{FONT}, Times New Roman, Times, serif")
     x, y, width, height = page.attrib["viewBox"].split()
     page.insert(1, ET.Element("rect", x=x, y=y, width=width, height=height, fill="white"))

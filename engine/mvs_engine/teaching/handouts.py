@@ -17,8 +17,6 @@ class Handout:
     row: Row
     preface: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
-    roomy: bool = False
-    """Whether it is to be written on."""
     labels: tuple[Score, str] | None = None
     """The score whose chords the row's captions name, and the dialect."""
 
@@ -44,7 +42,7 @@ def fault_line(number: int, finding: Finding) -> str:
 def _pages(handout: Handout, paper: str, unbroken: bool = False) -> list[Element]:
     from mvs_engine.engraving.pages import lay_out
 
-    return lay_out([handout.row], handout.title, paper, unbroken, handout.preface, handout.remarks, handout.roomy)
+    return lay_out([handout.row], handout.title, paper, unbroken, handout.preface, handout.remarks, roomy=True)
 
 
 def handout_pictures(handout: Handout, paper: str) -> list[bytes]:

@@ -79,7 +79,7 @@ def mark_score(student: str, score: Score, corpus: Corpus, book: RuleBook | None
     slices, findings, labels = slice_score(score), check(score, book), analyse(score)
     complete = slices["ticks"][(unpack(slices["pitch"]) > 0).all(axis=1)].sum() / slices["ticks"].sum()
     mends = repairs(score, findings, book, MOST_REPAIRS)
-    unusual = rarities(score, labels, findings, corpus, dialect)
+    unusual = rarities(score, findings, corpus, dialect)
     return Script(student, score, "", "", labels, tuple(findings), tuple(mends), tuple(unusual), float(complete))
 
 

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, product
 
 from mvs_engine.errors import InputError
 from mvs_engine.music import Score
@@ -54,10 +54,11 @@ def _with_fault(score: Score, rule: Rule, book: RuleBook, chance: random.Random)
     taken = {(finding.rule.name, finding.time, finding.voices) for finding in known}
     places = list(zip(trials.labels[1:], [*trials.labels[2:], *trials.labels[-1:]], strict=False))
     chance.shuffle(places)
-    for first, second in places:
+    # A slip in the voicing is what students make, so a chord is changed only for a fault that needs it.
+    for new_chords, (first, second) in product((False, True), places):
         if any(first.start <= finding.end and second.end > finding.start for finding in known):
             continue
-        for changes in islice(trials.adding(rule, first.start, second.end), CONFIRMED):
+        for changes in islice(trials.adding(rule, first.start, second.end, new_chords), CONFIRMED):
             found = check(faulty := changed(score, changes), book)
             new = [finding for finding in found if (finding.rule.name, finding.time, finding.voices) not in taken]
             if len(found) == len(known) + 1 and len(new) == 1 and new[0].rule is rule and _stands_clear(new[0], known):

@@ -1,6 +1,5 @@
 """Chords and progressions that break no rule, but that a style hardly ever has."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -45,22 +44,24 @@ def _census(corpus: Corpus) -> Counter[Shape]:
     return Counter(shape for *_, chord, step in _shapes(corpus.slices) for shape in (chord[:1], chord, step))
 
 
-def rarities(
-    score: Score, labels: Sequence[Label], findings: Sequence[Finding], corpus: Corpus, dialect: str = "uk"
-) -> list[Rarity]:
+def _name(score: Score, time: int, chord: Shape, dialect: str) -> str:
+    """In the key of the signature, since that is how chords are counted."""
+    key, (_, degree, kind, inversion) = score.key_at(time).tonal, chord
+    return spoken_name(Label(time, time, key, key.pitch(key.pitch_class + degree).fifths, kind, inversion), dialect)
+
+
+def rarities(score: Score, findings: Sequence[Finding], corpus: Corpus, dialect: str = "uk") -> list[Rarity]:
     """A chord that is at fault is not listed again."""
-
-    def name(time: int) -> str:
-        label = labels[max(bisect_right(labels, time, key=lambda label: label.start) - 1, 0)]
-        return spoken_name(label, dialect)
-
-    census, found = _census(corpus), []
-    for before, time, chord, step in _shapes(slice_score(score)) if labels else ():
-        total = census[chord[:1]]
-        rare = next((shape for shape in (chord, step) if shape and census[shape] < RARE * total), None)
+    census, found, names = _census(corpus), [], dict[int, str]()
+    for before, time, chord, step in _shapes(slice_score(score)):
+        total, names[time] = census[chord[:1]], _name(score, time, chord, dialect)
+        shapes = (chord, step) if before in names else (chord,)
+        rare = next((shape for shape in shapes if shape and census[shape] < RARE * total), None)
         if rare and not any(finding.start <= time <= finding.end for finding in findings):
-            what = f"{name(time)} here" if rare is chord else f"{name(before)} to {name(time)}"
+            what = names[time] if rare is chord else f"{names[before]} to {names[time]}"
             count = f"has it {times(census[rare])}" if census[rare] else "never has it"
-            sentence = f"{what} breaks no rule, but {corpus.name} {count} in {total:,} chords."
+            sentence = (
+                f"{what} in {score.key_at(time).tonal} breaks no rule, but {corpus.name} {count} in {total:,} chords."
+            )
             found.append(Rarity(time if rare is chord else before, time, sentence))
     return found

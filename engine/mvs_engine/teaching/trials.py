@@ -100,12 +100,12 @@ class Trials:
         beat, end = self.score.bar_at(start).beat, int(self._ticks[index + length - 2])
         notes = self._notes(start - beat, end + beat + 1)
         notes.sort(key=lambda one: max(start - one[1].end + 1, one[1].onset - end, 0))
-        return self._search(notes[:MOST_NOTES], allowed, -1, 3)
+        return self._search(notes[:MOST_NOTES], allowed, -1, 3, True)
 
-    def adding(self, rule: Rule, start: int, end: int) -> Iterator[list[Change]]:
+    def adding(self, rule: Rule, start: int, end: int, new_chords: bool) -> Iterator[list[Change]]:
         """Among the notes that start between two times."""
         notes = [(voice, note) for voice, note in self._notes(start, end) if note.onset >= start]
-        return self._search(notes[:MOST_NOTES], self._faults, RULES.index(rule), 2)
+        return self._search(notes[:MOST_NOTES], self._faults, RULES.index(rule), 2, new_chords)
 
     def _index(self, time: int) -> int:
         return 1 + int(np.searchsorted(self._ticks, time))
@@ -131,10 +131,12 @@ class Trials:
                 cost = abs(midi - note.pitch.midi) / 12 + NEW_CHORD * (pitch.fifths not in chord)
                 yield cost + IN_THE_BASS * (voice == BASS), Change(voice, note, pitch)
 
-    def _search(self, notes: list[tuple[int, Note]], allowed: Ints, wanted: int, most: int) -> Iterator[list[Change]]:
+    def _search(
+        self, notes: list[tuple[int, Note]], allowed: Ints, wanted: int, most: int, new_chords: bool
+    ) -> Iterator[list[Change]]:
         beyond = 5 * (wanted >= 0 and RULES[wanted].name == "out-of-range")
         priced = [(n, *choice) for n, one in enumerate(notes) for choice in self._choices(*one, beyond)]
-        if not priced:
+        if not (priced := [one for one in priced if new_chords or one[1] < NEW_CHORD]):
             return
         owners, costs, changes = (
             np.array([p[0] for p in priced]),

@@ -9,6 +9,7 @@ from mvs_engine.errors import InputError
 from mvs_engine.music import Score
 from mvs_engine.music.editing import cleared
 from mvs_engine.music.notation import CLOSED_SCORE
+from mvs_engine.music.score import sounding
 from mvs_engine.music.writing import with_voices
 from mvs_engine.storage import write_file
 from mvs_engine.teaching.handouts import HANDOUT_WRITERS, Handout, fault_line, numbered, ringed
@@ -96,7 +97,8 @@ def make_worksheet(score: Score, exercise: Exercise | None = None) -> Worksheet:
         return _errors(score, exercise)
     kind, dialect = KINDS[exercise.kind], "figures" if exercise.kind == "figured" else exercise.dialect
     below, above = captions_for(score, labels, dialect)
-    given = _given(score, kind.given, labels[0].end)
+    first = sounding(score.melody, labels[0].start)
+    given = _given(score, kind.given, first.end if first else labels[0].end)
     blanks = [(time, "________") for time, _ in above]
     captions = {
         "bass": (below[:1], blanks),
@@ -104,7 +106,7 @@ def make_worksheet(score: Score, exercise: Exercise | None = None) -> Worksheet:
     }.get(exercise.kind, (below, []))
     row = Row(given, CLOSED_SCORE, *captions, unfinished=given is not score)
     shown = (score, dialect) if captions[0] is below else None
-    sheet = Handout(score.title, row, (NAME_LINE, f"{kind.instruction} The key is {score.key}."), (), True, shown)
+    sheet = Handout(score.title, row, (NAME_LINE, f"{kind.instruction} The key is {score.key}."), labels=shown)
     note = f"{kind.title}. {ONE_ANSWER * (given is not score)}".strip()
     key = Handout(f"Answers: {score.title}", Row(score, CLOSED_SCORE, below, above), (note,), labels=(score, dialect))
     return Worksheet(sheet, key)
@@ -129,7 +131,7 @@ def _errors(score: Score, exercise: Exercise) -> Worksheet:
     faulty, _ = plant(clean, exercise.faults, exercise.fault_kinds, exercise.book, exercise.seed)
     faults = check(faulty, exercise.book)
     instruction = KINDS["errors"].instruction.format(faults=counted(len(faults), "fault"))
-    sheet = Handout(score.title, Row(faulty), (NAME_LINE, f"{instruction} The key is {score.key}."), roomy=True)
+    sheet = Handout(score.title, Row(faulty), (NAME_LINE, f"{instruction} The key is {score.key}."))
     below = captions_for(faulty, analyse(faulty), exercise.dialect)[0]
     above = numbered([fault.time for fault in faults], range(1, len(faults) + 1))
     row = Row(faulty, CLOSED_SCORE, below, above, ringed=ringed(faulty, faults))
