@@ -11,8 +11,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mvs_engine.api import Settings, harmonise, load_corpus, load_model, mark, read_score, report_files, write_score
+from mvs_engine.api import (
+    RuleBook,
+    Settings,
+    harmonise,
+    load_corpus,
+    load_model,
+    mark,
+    read_score,
+    report_files,
+    write_score,
+)
 from mvs_engine.music.score import sounding
+from mvs_engine.teaching.planting import USUAL_FAULTS, plant
 from mvs_studio.app import share_the_interpreter
 from shared import benchmark_tunes
 from window_speed import Driver, report
@@ -48,13 +59,20 @@ def window():
     user.window.leave()
 
 
-def marking():
-    """Sampled harmony stands in for students', with many more faults than theirs should have."""
-    bach, model = load_corpus(), load_model("v2")
+def with_slips(tune, bach):
+    clean = harmonise(tune, load_model("v2"), bach, Settings(texture="plain")).score
+    return plant(clean, 5, USUAL_FAULTS, RuleBook(), 1)
+
+
+def sampled(tune, bach):
+    return harmonise(tune, load_model("v2"), bach, Settings("sample", texture="plain")).score
+
+
+def marking(student):
+    bach = load_corpus()
     with tempfile.TemporaryDirectory() as folder:
         for path in benchmark_tunes()[:30]:
-            score = harmonise(read_score(path), model, bach, Settings("sample", texture="plain")).score
-            write_score(score, Path(folder, path.name))
+            write_score(student(read_score(path), bach), Path(folder, path.name))
         files = sorted(Path(folder).iterdir())
         mark(files[:1], bach)
         converter.parse(files[0], forceSource=True)
@@ -64,10 +82,12 @@ def marking():
         read = time.perf_counter()
         scripts = mark([folder], bach)
         marked = time.perf_counter()
-        list(report_files(scripts))
+        list(report_files(scripts[:5]))
     ours, theirs = marked - read, read - started
-    print(f"Marking {len(scripts)}: {ours:.2f} s; music21 reads them in {theirs:.2f} s; ratio {ours / theirs:.2f}")
-    print(f"Their PDFs: {time.perf_counter() - marked:.1f} s")
+    print(
+        f"Marking {len(scripts)}, {student.__name__}: {ours:.2f} s; music21 {theirs:.2f} s; ratio {ours / theirs:.2f}"
+    )
+    print(f"A PDF: {(time.perf_counter() - marked) / 5:.2f} s")
     print("Repairs by notes changed (0 is none):", sorted(Counter(len(r) for s in scripts for r in s.repairs).items()))
 
 
@@ -75,4 +95,5 @@ if __name__ == "__main__":
     share_the_interpreter()
     QApplication(sys.argv[:1]).setStyle("Fusion")
     window()
-    marking()
+    marking(with_slips)
+    marking(sampled)

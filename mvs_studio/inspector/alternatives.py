@@ -44,7 +44,8 @@ class AlternativesPage(Page):
         self.list.clear()
         for alternative in alternatives:
             name = "✓ " * alternative.chosen + self.bench.name(alternative)
-            line = f"{name}   {percent(alternative.probability)}   {notes_text(alternative) * (len(alternative.pitches) > 1)}"
+            notes = notes_text(alternative) if len(alternative.pitches) > 1 else ""
+            line = f"{name}   {percent(alternative.probability)}   {notes}"
             item = QListWidgetItem("\n".join(filter(None, [line, alternative.verdict])), self.list)
             if alternative.chosen:
                 item.setFont(bold(self))

@@ -12,7 +12,6 @@ from mvs_engine.api import (
     InputError,
     RuleBook,
     Settings,
-    analyse,
     ask_corpus,
     check,
     corpus_of,
@@ -27,12 +26,13 @@ from mvs_engine.api import (
 )
 from mvs_engine.music import CROTCHET
 from mvs_engine.music.editing import cleared
+from mvs_engine.music.slices import slice_score
 from mvs_engine.teaching.hints import hint
 from mvs_engine.teaching.marking import Verdict, mark_score
 from mvs_engine.teaching.planting import USUAL_FAULTS, plant
-from mvs_engine.teaching.repairing import new_faults, repairs
 from mvs_engine.teaching.trials import Change, changed
 from mvs_engine.theory.chords import DOMINANT7
+from mvs_engine.theory.sonority import read_sonorities
 
 FIFTHS = "C3 G3 E4 C5 / D3 A3 F4 A4 / G2 G3 D4 B4 / C3 G3 E4 C5"
 
@@ -44,6 +44,11 @@ def setting(bach, tunes):
 
 def text_of(pdf):
     return " ".join(" ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)).split())
+
+
+def repairs(score, bach):
+    script = mark_score("", score, bach)
+    return list(zip(script.findings, script.repairs, strict=True))
 
 
 def places(findings):
@@ -88,8 +93,7 @@ def test_the_checker_finds_exactly_the_planted_faults_in_the_saved_sheet(bach, t
 
 @pytest.mark.parametrize("kind", [*USUAL_FAULTS, "out-of-range", "hidden-octaves", "unresolved-seventh"])
 def test_a_chosen_kind_of_fault_is_planted(setting, kind):
-    faulty, planted = plant(setting, 1, [kind], RuleBook(), 1)
-    assert [fault.rule.name for fault in check(faulty)] == [fault.rule.name for fault in planted] == [kind]
+    assert [fault.rule.name for fault in check(plant(setting, 1, [kind], RuleBook(), 1))] == [kind]
 
 
 def test_faults_that_cannot_be_planted_are_refused(setting):
@@ -105,17 +109,18 @@ def test_faults_that_cannot_be_planted_are_refused(setting):
 def test_a_repair_removes_its_fault_and_adds_none(bach, seed):
     score = harmonise(random_tune(seed), load_model("v1"), bach, Settings("sample", seed)).score
     findings = check(score)
-    suggested = [(fault, repair) for fault, repair in zip(findings, repairs(score, findings), strict=True) if repair]
+    suggested = [(fault, repair) for fault, repair in repairs(score, bach) if repair]
     assert len(suggested) > len(findings) / 2
     for fault, repair in suggested:
         mended = changed(score, repair)
         assert mended.melody == score.melody
-        assert not new_faults(check(mended), [other for other in findings if other is not fault])
+        others = {(other.rule.name, other.time): set(other.voices) for other in findings if other != fault}
+        assert all(set(left.voices) <= others.get((left.rule.name, left.time), set()) for left in check(mended))
 
 
-def test_a_repair_takes_two_notes_only_where_no_one_note_makes_a_plain_chord_that_would_do(setting):
-    faulty, findings = plant(setting, 6, USUAL_FAULTS, RuleBook(), 0)
-    longer = [(f, r) for f, r in zip(findings, repairs(faulty, findings), strict=True) if len(r) > 1]
+def test_a_repair_takes_two_notes_only_where_no_one_note_makes_a_plain_chord_that_would_do(setting, bach):
+    findings = check(faulty := plant(setting, 6, USUAL_FAULTS, RuleBook(), 0))
+    longer = [(f, r) for f, r in repairs(faulty, bach) if len(r) > 1]
     scale = [
         faulty.key.pitch(midi)
         for midi in range(36, 75)
@@ -126,9 +131,10 @@ def test_a_repair_takes_two_notes_only_where_no_one_note_makes_a_plain_chord_tha
         notes = [(v, n) for v in (1, 2, 3) for n in faulty.voices[v] if fault.start <= n.onset <= fault.end]
         for (voice, note), pitch in itertools.product(notes, scale):
             tried = changed(faulty, [Change(voice, note, pitch)])
-            plain = all(label.kind <= DOMINANT7 for label in analyse(tried) if label.start == note.onset)
+            read = read_sonorities(slice_score(tried))
+            plain = 0 < read["kind"][read["tick"] == note.onset][-1] <= DOMINANT7
             assert not plain or len(check(tried)) >= len(findings)
-    assert [len(repair) for repair in repairs(chords(FIFTHS), check(chords(FIFTHS)))] == [1]
+    assert [len(repair) for _, repair in repairs(chords(FIFTHS), bach)] == [1]
 
 
 @pytest.mark.parametrize(

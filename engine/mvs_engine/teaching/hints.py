@@ -37,7 +37,7 @@ def hint(
         raise InputError("A hint needs a melody note to go under.")
     place, findings = f"At {score.where(time)}", check(score, book)
     if fault := next((finding for finding in findings if finding.start <= time <= finding.end), None):
-        repair = repair_for(Trials(score, book), fault, findings)
+        repair = repair_for(Trials(score, book), fault)
         return Hint(f"{place}: {fault.sentence}", repair_sentence(score, repair), changed(score, repair))
     missing = [voice for voice in range(1, 4) if not sounding(score.voices[voice], time)]
     if not missing:

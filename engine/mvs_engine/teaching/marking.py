@@ -14,7 +14,8 @@ from mvs_engine.music.slices import slice_score, unpack
 from mvs_engine.progress import Progress, quietly
 from mvs_engine.storage import fingerprint
 from mvs_engine.teaching.rarities import Rarity, rarities
-from mvs_engine.teaching.repairing import Repair, repairs
+from mvs_engine.teaching.repairing import Repair, repair_for
+from mvs_engine.teaching.trials import Trials
 from mvs_engine.theory.analysis import Label, analyse
 from mvs_engine.theory.checker import Finding, check
 from mvs_engine.theory.rules.book import RuleBook
@@ -78,7 +79,8 @@ def name_of(finding: Finding | None) -> str:
 def mark_score(student: str, score: Score, corpus: Corpus, book: RuleBook | None = None, dialect: str = "uk") -> Script:
     slices, findings, labels = slice_score(score), check(score, book), analyse(score)
     complete = slices["ticks"][(unpack(slices["pitch"]) > 0).all(axis=1)].sum() / slices["ticks"].sum()
-    mends = repairs(score, findings, book, MOST_REPAIRS)
+    trials = Trials(score, book or RuleBook(), labels)
+    mends = [repair_for(trials, fault) for fault in findings[:MOST_REPAIRS]]
     unusual = rarities(score, findings, corpus, dialect)
     return Script(student, score, "", "", labels, tuple(findings), tuple(mends), tuple(unusual), float(complete))
 

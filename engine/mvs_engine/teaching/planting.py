@@ -3,13 +3,12 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, product
+from itertools import product
 
 from mvs_engine.errors import InputError
 from mvs_engine.music import Score
-from mvs_engine.teaching.repairing import CONFIRMED, new_faults
 from mvs_engine.teaching.trials import Trials, changed
-from mvs_engine.theory.checker import Finding, check
+from mvs_engine.theory.checker import check
 from mvs_engine.theory.rules import RULES, Rule
 from mvs_engine.theory.rules.book import RuleBook
 from mvs_engine.words import counted
@@ -27,7 +26,7 @@ USUAL_FAULTS = (
 MOST_FAULTS = 50
 
 
-def plant(score: Score, count: int, kinds: Sequence[str], book: RuleBook, seed: int) -> tuple[Score, list[Finding]]:
+def plant(score: Score, count: int, kinds: Sequence[str], book: RuleBook, seed: int) -> Score:
     """Each fault breaks one rule, a chord or more away from the others. The kinds take turns, as far as they fit."""
     RuleBook(on=frozenset(kinds))
     if not 1 <= count <= MOST_FAULTS or not kinds:
@@ -37,7 +36,6 @@ def plant(score: Score, count: int, kinds: Sequence[str], book: RuleBook, seed: 
         raise InputError(f"“{idle[0]}” is not a fault under the rules in force")
     chance, planted = random.Random(seed), Counter[str]()
     chance.shuffle(rules)
-    known = check(score, book)
     while planted.total() < count:
         if not rules:
             raise InputError(f"this piece has room for {counted(planted.total(), 'fault')} of those kinds, not {count}")
@@ -46,25 +44,17 @@ def plant(score: Score, count: int, kinds: Sequence[str], book: RuleBook, seed: 
             score, planted[rule.name] = faulty, planted[rule.name] + 1
         else:
             rules.remove(rule)
-    return score, new_faults(check(score, book), known)
+    return score
 
 
 def _with_fault(score: Score, rule: Rule, book: RuleBook, chance: random.Random) -> Score | None:
     trials, known = Trials(score, book), check(score, book)
-    taken = {(finding.rule.name, finding.time, finding.voices) for finding in known}
     places = list(zip(trials.labels[1:], [*trials.labels[2:], *trials.labels[-1:]], strict=False))
     chance.shuffle(places)
     # A slip in the voicing is what students make, so a chord is changed only for a fault that needs it.
     for new_chords, (first, second) in product((False, True), places):
         if any(first.start <= finding.end and second.end > finding.start for finding in known):
             continue
-        for changes in islice(trials.adding(rule, first.start, second.end, new_chords), CONFIRMED):
-            found = check(faulty := changed(score, changes), book)
-            new = [finding for finding in found if (finding.rule.name, finding.time, finding.voices) not in taken]
-            if len(found) == len(known) + 1 and len(new) == 1 and new[0].rule is rule and _stands_clear(new[0], known):
-                return faulty
+        if changes := trials.adding(rule, first.start, second.end, new_chords):
+            return changed(score, changes)
     return None
-
-
-def _stands_clear(fault: Finding, others: Sequence[Finding]) -> bool:
-    return all(fault.start > other.end or fault.end < other.start for other in others)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from mvs_engine.corpus import Corpus
 from mvs_engine.music import Score
+from mvs_engine.music.score import sounding
 from mvs_engine.music.slices import Slices, slice_score
 from mvs_engine.theory.analysis import Label
 from mvs_engine.theory.checker import Finding
@@ -47,18 +48,20 @@ def _census(corpus: Corpus) -> Counter[Shape]:
 def _name(score: Score, time: int, chord: Shape, dialect: str) -> str:
     """In the key of the signature, since that is how chords are counted."""
     key, (_, degree, kind, inversion) = score.key_at(time).tonal, chord
-    return spoken_name(Label(time, time, key, key.pitch(key.pitch_class + degree).fifths, kind, inversion), dialect)
+    pitches = (note.pitch for notes in score.voices if (note := sounding(notes, time)))
+    root = next(pitch.fifths for pitch in pitches if (pitch.midi - key.pitch_class) % 12 == degree)
+    return spoken_name(Label(time, time, key, root, kind, inversion), dialect)
 
 
 def rarities(score: Score, findings: Sequence[Finding], corpus: Corpus, dialect: str = "uk") -> list[Rarity]:
     """A chord that is at fault is not listed again."""
-    census, found, names = _census(corpus), [], dict[int, str]()
+    census, found, heard = _census(corpus), [], dict[int, Shape]()
     for before, time, chord, step in _shapes(slice_score(score)):
-        total, names[time] = census[chord[:1]], _name(score, time, chord, dialect)
-        shapes = (chord, step) if before in names else (chord,)
+        total, heard[time] = census[chord[:1]], chord
+        shapes = (chord, step) if before in heard else (chord,)
         rare = next((shape for shape in shapes if shape and census[shape] < RARE * total), None)
         if rare and not any(finding.start <= time <= finding.end for finding in findings):
-            what = names[time] if rare is chord else f"{names[before]} to {names[time]}"
+            what = " to ".join(_name(score, at, heard[at], dialect) for at in (before, time)[rare is chord :])
             count = f"has it {times(census[rare])}" if census[rare] else "never has it"
             sentence = (
                 f"{what} in {score.key_at(time).tonal} breaks no rule, but {corpus.name} {count} in {total:,} chords."

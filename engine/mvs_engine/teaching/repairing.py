@@ -1,8 +1,5 @@
 """Suggesting how a fault could be put right."""
 
-from collections.abc import Sequence
-from itertools import islice
-
 from mvs_engine.music import VOICE_NAMES, Score
 from mvs_engine.teaching.trials import Change, Trials, changed
 from mvs_engine.theory.checker import Finding, check
@@ -11,42 +8,22 @@ from mvs_engine.words import listed
 
 Repair = tuple[Change, ...]
 """Empty if no three notes of the lower voices would do."""
-CONFIRMED = 20
-"""Suggestions that the checker hears before giving up."""
 
 
-def new_faults(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
-    voices = {(finding.rule.name, finding.time): set(finding.voices) for finding in known}
-    return [
-        finding for finding in findings if set(finding.voices) - voices.get((finding.rule.name, finding.time), set())
-    ]
-
-
-def repair_for(trials: Trials, fault: Finding, findings: Sequence[Finding]) -> Repair:
-    others = [finding for finding in findings if finding is not fault]
-    for changes in islice(trials.removing(fault.rule, fault.start, fault.end), CONFIRMED):
-        if not new_faults(check(changed(trials.score, changes), trials.book), others):
-            return tuple(sorted(changes, key=lambda change: (change.note.onset, change.voice)))
-    return ()
-
-
-def repairs(
-    score: Score, findings: Sequence[Finding], book: RuleBook | None = None, most: int | None = None
-) -> list[Repair]:
-    """For each finding, the fewest notes to change so that it goes and no other comes. The melody is left alone."""
-    trials = Trials(score, book or RuleBook()) if findings else None
-    return [repair_for(trials, fault, findings) for fault in findings[:most]] if trials else []
+def repair_for(trials: Trials, fault: Finding) -> Repair:
+    """The fewest notes to change so that a fault goes and no other comes. The melody is left alone."""
+    return tuple(sorted(trials.removing(fault), key=lambda change: (change.note.onset, change.voice)))
 
 
 def mended(score: Score, book: RuleBook) -> Score:
     """With every fault repaired that can be."""
     time = -1
-    while True:
-        findings, trials = check(score, book), Trials(score, book)
-        found = ((fault, repair_for(trials, fault, findings)) for fault in findings if fault.time >= time)
-        if not (first := next((one for one in found if one[1]), None)):
-            return score
-        time, score = first[0].time, changed(score, first[1])
+    while faults := [fault for fault in check(score, book) if fault.time >= time]:
+        trials = Trials(score, book)
+        if not (first := next(((f.time, repair) for f in faults if (repair := repair_for(trials, f))), None)):
+            break
+        time, score = first[0], changed(score, first[1])
+    return score
 
 
 def repair_sentence(score: Score, repair: Repair) -> str:

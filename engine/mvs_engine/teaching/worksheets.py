@@ -128,7 +128,7 @@ def _given(score: Score, voices: tuple[int, ...], opening: int) -> Score:
 def _errors(score: Score, exercise: Exercise) -> Worksheet:
     """The piece's own faults are repaired first. Any that cannot be are counted, and listed, with the planted ones."""
     clean = mended(score, exercise.book)
-    faulty, _ = plant(clean, exercise.faults, exercise.fault_kinds, exercise.book, exercise.seed)
+    faulty = plant(clean, exercise.faults, exercise.fault_kinds, exercise.book, exercise.seed)
     faults = check(faulty, exercise.book)
     instruction = KINDS["errors"].instruction.format(faults=counted(len(faults), "fault"))
     sheet = Handout(score.title, Row(faulty), (NAME_LINE, f"{instruction} The key is {score.key}."))

@@ -45,17 +45,27 @@ def apply_book(past: Sonorities, book: RuleBook) -> Ints:
     return results
 
 
+def breaches(past: Sonorities, results: Ints) -> dict[tuple[int, int, int], int]:
+    """The voices of each fault, by its rule's number and its first and last records."""
+    found, (indices, numbers) = {}, np.nonzero(results)
+    columns = indices, numbers, results[indices, numbers], results[indices - 1, numbers], past["opens"][indices]
+    for index, number, result, earlier, opens in zip(*(column.tolist() for column in columns), strict=True):
+        since, bits = divmod(result, 16)
+        # A state, such as crossed voices, is one fault however long it lasts.
+        if since < index or earlier != (index - 1) << 4 | bits or opens:
+            found[number, since, index] = bits
+    return found
+
+
 def check(score: Score, book: RuleBook | None = None) -> list[Finding]:
     """The faults in a score as it stands. Rules that need a whole chord pass over unfinished ones."""
     if not score.melody:
         return []
     past = read_sonorities(slice_score(score))
-    results, findings = apply_book(past, book or RuleBook()), []
-    for index, number in zip(*np.nonzero(results), strict=True):
-        since, bits = divmod(int(results[index, number]), 16)
-        # A state, such as crossed voices, is one fault however long it lasts.
-        if since < index or results[index - 1, number] != (index - 1) << 4 | bits or past[index]["opens"]:
-            findings.append(_describe(score, RULES[number], bits, past[sorted({since, index})]))
+    findings = [
+        _describe(score, RULES[number], bits, past[sorted({since, index})])
+        for (number, since, index), bits in breaches(past, apply_book(past, book or RuleBook())).items()
+    ]
     return sorted(findings, key=lambda finding: finding.time)
 
 
