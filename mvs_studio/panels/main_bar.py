@@ -24,7 +24,8 @@ class MainBar(QToolBar):
         self.player, self.studio, self._drags = player, player.studio, 0
         self.harmonise = button("Harmonise", actions["Harmonise"].trigger, "Add alto, tenor and bass (Ctrl+Enter)")
         self.harmonise.setStyleSheet(
-            "QPushButton:enabled {background: #2f74b5; color: white} QPushButton {font-weight: bold; padding: 5px 14px}"
+            "QPushButton:enabled {background: #2f74b5; color: white} QPushButton:disabled {background: #30808080}"
+            "QPushButton {font-weight: bold; padding: 5px 14px}"
         )
         self.corpus = choice("Style", {}, self._set_style, "The music that the models learn from")
         self.corpus.setSizeAdjustPolicy(self.corpus.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from mvs_engine.engraving.engraver import Engraving
@@ -126,6 +126,12 @@ class ScoreView(EngravedArea):
             ):
                 self.reveal(self.sheet.x_of(selection.start))
         self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A panel that opens must not push the selection out of sight."""
+        super().resizeEvent(event)
+        if event.size().width() < event.oldSize().width():
+            self._follow()
 
     def _in_view(self) -> tuple[int, int]:
         if not self.sheet:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QToolBar, QToolButton, QWidget
 
 from mvs_engine.formats.limits import MAX_TITLE
 from mvs_engine.music import VOICE_NAMES
-from mvs_studio.panels.widgets import having
+from mvs_studio.panels.widgets import bold, having
 from mvs_studio.writing.controls import VALUES
 from mvs_studio.writing.writer import Writer
 
@@ -69,6 +69,7 @@ class WritingBar(QToolBar):
         self.setVisible(self.writer.active)
         for text, on in self._states.items():
             self.buttons[text].setChecked(on())
+            self.buttons[text].setFont(bold(self) if on() else self.font())
         if (tune := self.writer.studio.document.tune) and not self.title.hasFocus():
             self.title.setText(tune.title)
             self.title.setCursorPosition(0)

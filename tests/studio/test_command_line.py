@@ -119,3 +119,36 @@ def test_compose(mvs):
     assert mvs("compose", "-o", "new.musicxml", "--key", "Bb major", "--metre", "3/2", "--phrases", "7.7 D")[0] == 0
     _, info, _ = mvs("info", "new.musicxml")
     assert (info["key"], info["metre"], info["phrase_ends"]) == ("B♭ major", "3/2", [6, 13, 20, 27])
+
+
+def test_a_worksheets_faults_are_those_that_check_and_mark_find(mvs, tmp_path):
+    status, made, _ = mvs(
+        "worksheet", "anne.musicxml", "-o", "week/", "--kind", "errors", "--faults", "2", "--fault", "spacing"
+    )
+    assert (status, [fault["rule"] for fault in made["faults"]]) == (0, ["spacing", "spacing"])
+    assert sorted(path.name for path in (tmp_path / "week").iterdir()) == [
+        "anne-errors-key.musicxml",
+        "anne-errors-key.pdf",
+        "anne-errors.musicxml",
+        "anne-errors.pdf",
+    ]
+    sheet = "week/anne-errors.musicxml"
+    assert mvs("check", sheet)[1]["findings"] == [{"file": sheet} | fault for fault in made["faults"]]
+    status, marked, _ = mvs("mark", sheet, "-o", "back")
+    assert (status, marked["commonest"]) == (0, [{"rule": "spacing", "students": 1, "faults": 2}])
+    assert all(finding["repair"].startswith("Try") for finding in marked["students"][0]["findings"])
+    assert (tmp_path / "back/anne-errors - marked.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("worksheet", "anne.musicxml", "-o", "anne.musicxml"), "would replace the piece"),
+        (("worksheet", "anne.musicxml", "-o", "a.pdf", "--kind", "errors", "--fault", "wrong"), "no rule “wrong”"),
+        (("worksheet", "anne.musicxml", "-o", "a.mid"), "ends in .pdf"),
+        (("mark", "nobody"), "no such file or folder"),
+    ],
+)
+def test_a_worksheet_or_marking_that_cannot_be_done_says_why(mvs, arguments, cause):
+    status, _, (line,) = mvs(*arguments)
+    assert (status, cause in line) == (1, True)

@@ -45,6 +45,8 @@ _SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}hre
 _SIGNS = str.maketrans(
     {0xEA63: "♭♭", 0xEA64: "♭", 0xEA65: "♮", 0xEA66: "♯", 0xEA67: "♯♯", 0xE260: "♭", 0xE261: "♮", 0xE262: "♯"}
 )
+SIGN_SCALE = 0.6
+"""Those glyphs are sized to the staff, and the signs that replace them to the text."""
 _one_at_a_time = threading.Lock()
 
 
@@ -149,7 +151,8 @@ def _shapes(element: ET.Element, muted: bool = False) -> Iterator[ET.Element]:
             yield from _shapes(child, muted or "mNum" in kinds or "dir" in kinds)
     elif tag == "text":
         runs = [run for run in element.iter(f"{_SVG}tspan") if run.text and not len(run)]
-        size = min((_numbers(run.get("font-size", "340"))[0] for run in runs), default=0)
+        sizes = (_numbers(run.get("font-size", "340"))[0] * (SIGN_SCALE if _is_sign(run) else 1) for run in runs)
+        size = min(sizes, default=0)
         style = {"font-family": FONT, "font-size": f"{size:g}", "stroke": "none"}
         for holder in (holder for holder in element.iter() if "text-anchor" in holder.attrib):
             style |= {name: holder.attrib[name] for name in ("x", "y", "text-anchor") if name in holder.attrib}
@@ -160,6 +163,10 @@ def _shapes(element: ET.Element, muted: bool = False) -> Iterator[ET.Element]:
         yield text
     elif tag != "title":
         yield ET.Element(tag, {name.replace(_HREF, "xlink:href"): value for name, value in element.attrib.items()})
+
+
+def _is_sign(run: ET.Element) -> bool:
+    return all(ord(letter) in _SIGNS for letter in run.text or "")
 
 
 def _tile(left: float, right: float, height: float, shapes: list[ET.Element], glyphs: dict[str, ET.Element]) -> Tile:

@@ -39,7 +39,7 @@ LAYOUT = {
 # Tighter than on screen, and the last line is filled out unless it is very short.
 SPACING = {"spacingLinear": 0.3, "spacingNonLinear": 0.55, "minLastJustification": 0.55, "lyricSize": 4.0}
 # For a pencil: a staff 8 mm high, with space between the notes and around the staves.
-ROOMY = {"unit": 11, "spacingLinear": 0.52, "spacingStaff": 13, "spacingBracketGroup": 13, "spacingSystem": 14}
+ROOMY = {"unit": 11, "spacingLinear": 0.52, "spacingStaff": 13, "spacingBracketGroup": 13, "spacingSystem": 5}
 DOTS_AN_INCH, MOST_DOTS = 200, 32_000
 
 
@@ -85,9 +85,10 @@ def lay_out(
 
 
 def _rings(page: ET.Element, rows: Sequence[Row]) -> list[ET.Element]:
-    style = {"rx": str(SPACE + 25), "ry": str(SPACE - 15), "fill": "none", "stroke-width": "22"}
+    """They are sized for a roomy staff."""
+    style = {"rx": f"{1.5 * SPACE:g}", "ry": f"{1.2 * SPACE:g}", "fill": "none", "stroke-width": "22"}
     heads = (head for head in heads_of(page) if (head.voice, head.onset) in rows[head.row].ringed)
-    return [ET.Element("ellipse", style, cx=f"{head.x:g}", cy=f"{head.y:g}") for head in heads]
+    return [ET.Element("ellipse", style, cx=f"{head.x + SPACE / 7:g}", cy=f"{head.y:g}") for head in heads]
 
 
 def _write(svg: ET.Element, text: str, x: float, y: float, size: float, anchor: str = "start") -> None:

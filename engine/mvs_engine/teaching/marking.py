@@ -103,6 +103,10 @@ def mark(
             scripts.append(replace(script, identity=fingerprint([path.name.encode(errors="replace"), source.data])))
         except InputError as error:
             scripts.append(Script(student, problem=f"It cannot be read: {str(error).removeprefix(f'{path}: ')}."))
+        except Exception as error:  # Even a fault of ours must not cost the rest of the class.
+            scripts.append(
+                Script(student, problem=f"Something unexpected went wrong ({type(error).__name__}: {error}).")
+            )
     return scripts
 
 
