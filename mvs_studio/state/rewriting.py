@@ -47,6 +47,8 @@ def with_own_voices(document: Document, voices: Sequence[Voice], full_reader: Mo
     if not document.tune or not document.own:
         return document
     grown = document.own.model.melodic and all(voices) and not all(document.tune.voices)
+    # A setting of the user's own must not drop out of sight when they harmonise.
+    document = replace(document, shows_own=document.shows_own or tuple(voices[1:]) != document.tune.voices[1:])
     return with_tune(document, with_voices(document.tune, voices), full_reader if grown else None)
 
 

@@ -111,6 +111,8 @@ def test_faults_labels_and_surprise_follow_a_students_notes_and_a_hint_writes_no
     user.type("H")
     assert "in the bass" in user.message
     assert user.score(0) is before
+    user.press(user.window.main_bar.harmonise)
+    assert user.score(3) is before
 
 
 def test_a_note_changed_in_a_version_is_locked_and_the_edited_row_is_kept(user, tmp_path):
