@@ -86,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_worksheet(command("worksheet", purpose, model, generation, chance, rules, tune, handout))
     mark = command("mark", "mark students' exercises", style, rules, handout)
     mark.add_argument("files", nargs="+", metavar="FILE", help="an exercise, or a folder of them")
+    mark.add_argument("--key", help="correct the key of all the exercises, as in “E minor”")
     mark.add_argument("-o", "--output", metavar="FOLDER", help="for a PDF for each student, and the class's CSV")
     evaluate = command("evaluate", "cross-validate a model", model, folds)
     evaluate.add_argument("--against", nargs="+", default=[], metavar="MODEL", help="compare it with other models")

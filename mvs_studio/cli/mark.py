@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mvs_engine.corpus import load_corpus
 from mvs_engine.errors import InputError
+from mvs_engine.music import Key
 from mvs_engine.storage import write_file
 from mvs_engine.teaching.marking import Script, mark
 from mvs_engine.teaching.repairing import repair_sentence
@@ -30,11 +31,12 @@ def _data(script: Script) -> dict[str, object]:
 def run(options: Namespace) -> Report:
     if missing := [name for name in options.files if not Path(name).exists()]:
         raise InputError(f"{missing[0]}: there is no such file or folder")
+    key = Key.named(options.key) if options.key else None
     if options.output:
         make_folder(Path(options.output))
     with ProgressLine() as progress:
         scripts = mark(
-            options.files, load_corpus(options.corpus, progress), rule_book(options), options.labels, progress
+            options.files, load_corpus(options.corpus, progress), rule_book(options), options.labels, progress, key
         )
         for done, (name, contents) in enumerate(
             report_files(scripts, options.labels, options.paper) if options.output else ()

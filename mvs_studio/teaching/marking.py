@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mvs_engine.corpus import load_corpus
+from mvs_engine.music import Key
 from mvs_engine.storage import write_file
 from mvs_engine.teaching.marking import Script, mark
 from mvs_engine.teaching.reports import class_files, commonest_faults, student_file
@@ -15,6 +16,7 @@ from mvs_engine.theory.rules import PROFILES
 from mvs_engine.theory.rules.book import RuleBook
 from mvs_studio.dialogs import ask_for_file, paper_choice, unused
 from mvs_studio.files import SCORE_PATTERNS
+from mvs_studio.panels.composer import KEYS
 from mvs_studio.panels.status import ProgressView
 from mvs_studio.panels.widgets import across, button, choice, down, entry, label, table
 from mvs_studio.score.engraving import Engraver
@@ -43,6 +45,8 @@ class MarkingWindow(QWidget):
             "Rules", PROFILES, lambda _: self.open(self._paths), "The Faults panel switches single rules"
         )
         self.profile.setCurrentIndex(self.profile.findData(self.studio.document.settings.book.profile))
+        keys = {"": "Key as found"} | {str(key): str(key) for key in KEYS}
+        self.key = choice("Key", keys, lambda _: self.open(self._paths), "Correct the key of all these exercises")
         self.save = button("Save reports…", lambda: ask_for_file(self, "Where to put the reports", [], self._save))
         self.save.setToolTip("A new folder, with a PDF for each student, and a CSV and a summary for the class")
         self.students = table("Students", ("Student", "Faults"), 0)
@@ -51,7 +55,14 @@ class MarkingWindow(QWidget):
         left.setFixedWidth(270)
         left.setLayout(lists := down(self.students, self.commonest, margin=0))
         bar = across(
-            self.open_file, self.open_folder, self.profile, ProgressView(self.studio), None, paper_choice(), self.save
+            self.open_file,
+            self.open_folder,
+            self.profile,
+            self.key,
+            ProgressView(self.studio),
+            None,
+            paper_choice(),
+            self.save,
         )
         self.setLayout(layout := down(bar, across(left, self.script), self.message))
         for box, index, share in ((layout, 1, 1), (lists, 0, 3), (lists, 1, 2)):
@@ -62,6 +73,7 @@ class MarkingWindow(QWidget):
         self._show([], INVITATION)
 
     def _chosen(self, path: Path, _: str) -> None:
+        self.key.setCurrentIndex(0)
         self.open([path])
 
     def _complain(self, cause: str) -> None:
@@ -71,8 +83,10 @@ class MarkingWindow(QWidget):
         document, dialect, profile = self.studio.document, self._view.display.dialect, self.profile.currentData()
         book = document.settings.book if document.settings.book.profile == profile else RuleBook(profile)
 
+        key = Key.named(self.key.currentData()) if self.key.currentData() else None
+
         def work(job: Job) -> list[Script]:
-            scripts = mark(paths, load_corpus(document.corpus, job.progress), book, dialect, job.progress)
+            scripts = mark(paths, load_corpus(document.corpus, job.progress), book, dialect, job.progress, key)
             return list(map(with_kept_verdicts, scripts))
 
         def done(scripts: list[Script]) -> None:

@@ -159,8 +159,10 @@ def test_mark_an_exercise(user, new_user, tmp_path):
     assert "Move against the bass" in page
     assert "Bo,0.5,0,1," in (tmp_path / "Marked/class.csv").read_text("utf-8-sig")
     assert {path: path.read_bytes() for path in folder.iterdir()} == handed_in
-    marking, script = open_class(new_user())
+    marking, script = open_class(later := new_user())
     assert (script.comment.text(), marking.scripts[1].upheld) == ("Move against the bass", [])
+    later.choose(marking.key, "A minor")
+    assert script.stand.sheet.rows[0].score.key.mode == "minor"
 
 
 def test_print_a_worksheet_and_key(user, tmp_path):

@@ -9,7 +9,8 @@ from mvs_engine.corpus import Corpus
 from mvs_engine.corpus.loading import scores_in
 from mvs_engine.errors import InputError
 from mvs_engine.formats import read_source
-from mvs_engine.music import VOICE_NAMES, Score
+from mvs_engine.music import VOICE_NAMES, Key, Score
+from mvs_engine.music.editing import in_key
 from mvs_engine.music.slices import slice_score, unpack
 from mvs_engine.progress import Progress, quietly
 from mvs_engine.storage import fingerprint
@@ -91,15 +92,19 @@ def mark(
     book: RuleBook | None = None,
     dialect: str = "uk",
     progress: Progress = quietly,
+    key: Key | None = None,
 ) -> list[Script]:
-    """Files, or folders of them. A student is named after the file, and one that cannot be read is listed with why."""
+    """Files, or folders of them. A student is named after the file, and one that cannot be read is listed with why.
+
+    A `key` overrules the one that each exercise seems to start in.
+    """
     files = _students([Path(path) for path in paths])
     scripts = []
     for done, (student, path) in enumerate(files.items()):
         progress("Marking", done / len(files))
         try:
             source = read_source(path)
-            script = mark_score(student, source.score, corpus, book, dialect)
+            script = mark_score(student, in_key(source.score, key) if key else source.score, corpus, book, dialect)
             scripts.append(replace(script, identity=fingerprint([path.name.encode(errors="replace"), source.data])))
         except InputError as error:
             scripts.append(Script(student, problem=f"It cannot be read: {str(error).removeprefix(f'{path}: ')}."))
