@@ -48,8 +48,8 @@ def with_own_voices(document: Document, voices: Sequence[Voice], full_reader: Mo
         return document
     grown = document.own.model.melodic and all(voices) and not all(document.tune.voices)
     # A setting of the user's own must not drop out of sight when they harmonise.
-    document = replace(document, shows_own=document.shows_own or tuple(voices[1:]) != document.tune.voices[1:])
-    return with_tune(document, with_voices(document.tune, voices), full_reader if grown else None)
+    shown = replace(document, shows_own=document.shows_own or tuple(voices[1:]) != document.tune.voices[1:])
+    return with_tune(shown, with_voices(document.tune, voices), full_reader if grown else None)
 
 
 def with_bar(document: Document, time: int, adding: bool) -> Document:
