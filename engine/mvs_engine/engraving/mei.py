@@ -117,8 +117,7 @@ def _write_staff(
 ) -> None:
     pauses, melody = set() if bare else row.score.pauses, row.score.melody
     # An exercise may give the bass alone, and then that has the fermatas.
-    bass_alone = row.score.breaks_off and any(note.end > row.score.bars[-1].start for note in row.score.voices[3][-1:])
-    melody_stops = (melody[-1].end if melody else 0) if bass_alone else row.score.bars[-1].end
+    melody_stops = (melody[-1].end if melody else 0) if row.score.outlasts_melody else row.score.bars[-1].end
     shared = sum(bool(row.score.voices[voice]) for voice in voices) > 1 or (row.unfinished and len(voices) > 1)
     for measure, layers in zip(measures, write_staff(row.score, voices), strict=True):
         staff = add(measure, "staff", n=number)

@@ -72,7 +72,7 @@ class Draft:
 
 
 def finish(draft: Draft, name: str, data: bytes, choices: Choices) -> Source:
-    tunes = tuple(_tidy(title) or f"Tune {number}" for number, title in enumerate(draft.tunes or [""], 1))
+    tunes = tuple(tidy(title) or f"Tune {number}" for number, title in enumerate(draft.tunes or [""], 1))
     choices.tune_among(len(tunes))
     voices, parts, notices = find_voices(draft.staves, choices.part)
     notices += [f"The file has {len(tunes)} tunes; this is number {choices.tune + 1}."] * (len(tunes) > 1)
@@ -84,7 +84,7 @@ def finish(draft: Draft, name: str, data: bytes, choices: Choices) -> Source:
         if not draft.spelled:
             bars = tuple(replace(bar, signature=keys[0][1].signature) for bar in bars)
     score = Score(
-        title=_tidy(draft.title) or _tidy(Path(name).stem),
+        title=tidy(draft.title) or tidy(Path(name).stem),
         voices=tuple(tuple(note._replace(onset=note.onset + shift) for note in voice) for voice in voices),
         bars=tuple(bar.shifted(shift) for bar in bars),
         keys=tuple((time + shift if index else 0, key) for index, (time, key) in enumerate(keys)),
@@ -96,7 +96,7 @@ def finish(draft: Draft, name: str, data: bytes, choices: Choices) -> Source:
     return Source(name, data, choices, score if draft.spelled else respell(score), tunes, parts, draft.rhythm)
 
 
-def _tidy(title: str) -> str:
+def tidy(title: str) -> str:
     return " ".join("".join(sign if sign.isprintable() else " " for sign in title[:MAX_TITLE]).split())
 
 

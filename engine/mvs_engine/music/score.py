@@ -61,6 +61,11 @@ class Score:
         """Whether the melody stops short of the last bar, as in unfinished work."""
         return not self.melody or self.melody[-1].end <= self.bars[-1].start
 
+    @property
+    def outlasts_melody(self) -> bool:
+        """Whether it breaks off while another voice goes on to the last bar, as over a given bass."""
+        return self.breaks_off and any(notes[-1].end > self.bars[-1].start for notes in self.voices if notes)
+
     @cached_property
     def pauses(self) -> set[int]:
         """The times at which notes with a fermata end. Where the melody breaks off, the bass has them."""

@@ -78,8 +78,7 @@ def slice_score(
     melody, ends = voices[0], np.array(score.phrase_ends)
     index = np.searchsorted(melody[:, 0], ticks, "right") - 1
     # A melody that breaks off, while other voices go on, has not come to its cadence.
-    goes_on = score.breaks_off and any(notes[-1].end > score.bars[-1].start for notes in score.voices if notes)
-    last = (index == len(melody) - 1) & (not goes_on)
+    last = (index == len(melody) - 1) & (not score.outlasts_melody)
     closing = np.isin(index, ends[:-1]) | last
     slices["phrase"] = np.where(closing, -1, np.isin(ticks, melody[np.r_[0, ends[:-1] + 1], 0]))
     slices["piece"] = np.where(last, -1, ticks == melody[0, 0])

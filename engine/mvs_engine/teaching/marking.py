@@ -9,6 +9,7 @@ from mvs_engine.corpus import Corpus
 from mvs_engine.corpus.loading import scores_in
 from mvs_engine.errors import InputError
 from mvs_engine.formats import read_source
+from mvs_engine.formats.draft import tidy
 from mvs_engine.music import VOICE_NAMES, Key, Score
 from mvs_engine.music.editing import in_key
 from mvs_engine.music.slices import slice_score, unpack
@@ -127,7 +128,7 @@ def _students(paths: Sequence[Path]) -> dict[str, Path]:
         }
     uses, students = Counter[str](), {}
     for path, name in sorted(found.items(), key=lambda one: one[1].casefold()):
-        unique = name = " ".join("".join(sign if sign.isprintable() else " " for sign in name).split()) or "Unnamed"
+        unique = name = tidy(name) or "Unnamed"
         while uses[unique.casefold()]:
             uses[name.casefold()] += 1
             unique = f"{name} ({uses[name.casefold()]})"
