@@ -59,6 +59,7 @@ class Projector(QWidget):
         self.setWindowTitle("Projector – MVS Studio")
         self._view, self._player, self.showing = view, player, Showing([])
         self._heard: int | None = None
+        self._trouble = ""
         self.title, self.state, self.stand = label(), label(), Screen(player, engraver, self._mark)
         for widget in (self.title, self.state):
             widget.setFont(bold(self, 1.5))
@@ -115,6 +116,8 @@ class Projector(QWidget):
         if blind:
             self.showing.start_or_end_ballot()
             if not self.showing.ballot:
+                # The main window's messages are out of sight behind a full screen.
+                self._trouble = "Comparing needs two settings: harmonise first." * self.isVisible()
                 self._view.studio.complain("A blind comparison needs two finished settings: click Harmonise first.")
                 return
         self._player.stop()
@@ -126,6 +129,7 @@ class Projector(QWidget):
         self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._trouble = ""
         if press(self.keys, event):
             self._refresh()
 
@@ -134,7 +138,7 @@ class Projector(QWidget):
 
     def _refresh(self) -> None:
         showing = self.showing
-        self.state.setText(showing.state)
+        self.state.setText(self._trouble or showing.state)
         self.stand.headings = [(showing.heading(number), number == showing.row) for number in showing.numbers]
         self.stand.show_rows(showing.rows(self._view.display.dialect or "uk"), showing.chord[0])
 

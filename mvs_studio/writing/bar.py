@@ -70,6 +70,10 @@ class WritingBar(QToolBar):
         for text, on in self._states.items():
             self.buttons[text].setChecked(on())
             self.buttons[text].setFont(bold(self) if on() else self.font())
+        if self.writer.active:
+            self.buttons["Tie"].setEnabled(self.writer.note_before is not None)
+            for text in ("♯", "♭", "Pause"):
+                self.buttons[text].setEnabled(self.writer.marked_note is not None)
         if (tune := self.writer.studio.document.tune) and not self.title.hasFocus():
             self.title.setText(tune.title)
             self.title.setCursorPosition(0)

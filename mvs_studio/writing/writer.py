@@ -120,12 +120,12 @@ class Writer(QObject):
         self.go(beyond[0 if way > 0 else -1] if beyond else self.time, self.voice)
 
     def _point(self) -> None:
-        note = self._marked_note
+        note = self.marked_note
         self.studio.select(Selection(self.row, note.onset, note.onset + 1, self.voice or None) if note else None)
         self.changed.emit()
 
     @property
-    def _marked_note(self) -> Note | None:
+    def marked_note(self) -> Note | None:
         return sounding(self.score.voices[self.voice], self.marked)
 
     def _write(
@@ -158,7 +158,7 @@ class Writer(QObject):
         self.marked, self.time = marked, time
         self.studio.edit(text, change, gesture)
         self._point()
-        if note := self._marked_note:
+        if note := self.marked_note:
             self.player.audition(self.score, (note.onset, min(note.end, note.onset + CROTCHET)))
 
     def _with(self, notes: Voice) -> list[Voice]:
@@ -182,10 +182,16 @@ class Writer(QObject):
             self.add_bar()
         self._write("Enter a rest", self._with(erased(self.score.voices[self.voice], self.time, end)), self.time, end)
 
+    @property
+    def note_before(self) -> Note | None:
+        """The one that ends at the cursor."""
+        note = sounding(self.score.voices[self.voice], self.time - 1)
+        return note if note and note.end == self.time else None
+
     def tie(self) -> None:
         """Lengthen the note before the cursor by the chosen value."""
         notes = self.score.voices[self.voice]
-        if (note := sounding(notes, self.time - 1)) and note.end == self.time:
+        if note := self.note_before:
             longer = note._replace(duration=note.duration + self.length)
             self._write("Tie", self._with(entered(notes, longer)), note.onset, longer.end)
 
@@ -193,14 +199,14 @@ class Writer(QObject):
         """The marked note. Going `back`, the cursor takes its place, and the one before is marked."""
         if back and self.marked == self.time:
             self.step(-1)
-        note, notes = self._marked_note, self.score.voices[self.voice]
+        note, notes = self.marked_note, self.score.voices[self.voice]
         time = note.onset if note else self.marked
         self._write(
             "Delete a note", self._with(tuple(n for n in notes if n is not note)), time, time if back else self.time
         )
 
     def _alter(self, text: str, change: Callable[[Note], Note]) -> None:
-        if (note := self._marked_note) and LOWEST <= (new := change(note)).pitch.midi <= HIGHEST:
+        if (note := self.marked_note) and LOWEST <= (new := change(note)).pitch.midi <= HIGHEST:
             self._write(text, self._with(entered(self.score.voices[self.voice], new)), self.marked, self.time)
 
     def semitone(self, way: int) -> None:

@@ -188,3 +188,15 @@ def test_any_writing_leaves_a_project_that_opens_and_can_all_be_undone(user, tmp
     assert notes_of(read_project(tmp_path / "work.mvs").tune) == notes_of(user.score(0))
     user.studio.history.setIndex(steps)
     assert user.studio.document is start
+
+
+def test_controls_that_cannot_act_are_off_or_say_why(user):
+    user.command("New tune")
+    buttons = [user.window.writing_bar.buttons[text] for text in ("Tie", "♯", "♭", "Pause")]
+    user.type("G")
+    assert all(button.isEnabled() for button in buttons)
+    user.type("0")
+    assert not any(button.isEnabled() for button in buttons)
+    user.command("Project")
+    user.type("B", user.window.projector)
+    assert "harmonise first" in user.window.projector.state.text()
