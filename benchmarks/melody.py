@@ -46,6 +46,7 @@ def melodies(name):
     return [score.melody_alone() for score in scores], places
 
 
+@cache
 def folds_of(name):
     scores, places = melodies(name)
     return CrossValidation(corpus_of(name, scores), places, "index")

@@ -33,6 +33,7 @@ if __name__ == "__main__":
     for name in NAMES:
         results = [folds.evaluate(load_model(own)) for folds in (bach, hymns) for own in (name, f"{name}-thesis")]
         print(name, *(result.estimate() for result in results), results[2].estimate(against=results[3]), sep=" | ")
+    print("neural", *(folds.evaluate(load_model("neural")).estimate() for folds in (bach, hymns)), sep=" | ")
     for folds in (bach, hymns):
         v1, v2, v3 = (folds.evaluate(load_model(name)) for name in ("v1", "v2", "v3"))
         print(f"{folds.corpus.name}: v2 less v1 {v2.estimate(against=v1)}; v3 less v2 {v3.estimate(against=v2)}")

@@ -9,12 +9,16 @@ from mvs_engine.theory.phrasing import find_phrase_ends
 from shared import hymn_index
 
 
-def phrase_f1(hymns, words):
+def found_ends(score):
+    return find_phrase_ends(score).phrase_ends[:-1]
+
+
+def phrase_f1(hymns, words, find=found_ends):
     found = true = both = 0
     for row, score in hymns:
         if row["phrase_ends"] and len(score.melody) == int(row["soprano_notes"]):
             melody = tuple(note._replace(fermata=False, words=note.words * words) for note in score.melody)
-            ours = set(find_phrase_ends(replace(score, voices=(melody, (), (), ()))).phrase_ends[:-1])
+            ours = set(find(replace(score, voices=(melody, (), (), ()))))
             theirs = set(map(int, row["phrase_ends"].split())) - {len(melody) - 1}
             found, true, both = found + len(ours), true + len(theirs), both + len(ours & theirs)
     return f"F1 {2 * both / (found + true):.3f} (precision {both / found:.3f}, recall {both / true:.3f}, {true} ends)"

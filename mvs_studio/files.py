@@ -19,7 +19,7 @@ from mvs_studio.state.preferences import recalled, remember
 from mvs_studio.state.project import SUFFIX, encode, read_project
 from mvs_studio.state.studio import Studio
 
-MODEL_TYPES = ["Model files (*.json)"]
+MODEL_TYPES = ["Model files (*.json)", "Plain arrays (*.npz)"]
 PROJECT_TYPES = [f"MVS Studio projects (*{SUFFIX})"]
 SCORE_PATTERNS = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READERS)
 RECENT = 10
@@ -101,7 +101,7 @@ def open_model(
     def read(path: Path, _: str) -> None:
         studio.jobs.start("model", "files", lambda _: load_model(path), opened, failed)
 
-    ask_for_file(parent, "Open a model", MODEL_TYPES, read)
+    ask_for_file(parent, "Open a model", ["Model files (*.json *.npz)"], read)
 
 
 def _note_recent(path: Path) -> None:

@@ -243,7 +243,7 @@ class Menus:
         menu.addSeparator()
         self.models = menu.addMenu("&Models")
         self.models.aboutToShow.connect(self._list_models)
-        self._add(menu, "&Edit, select and compare models…", lambda: _bring_up(self.window.workbench), "Ctrl+M")
+        self._add(menu, "&Edit, select, train and compare models…", lambda: _bring_up(self.window.workbench), "Ctrl+M")
         menu.addSeparator()
         own = self._switch(
             menu,

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from mvs_engine.models.files import KEYS, parse_model
+from mvs_engine.networks.design import KINDS, Network
 from mvs_engine.theory.rules import RULES
 from mvs_engine.viewpoints.primitives import PRIMITIVES
 from mvs_studio.cli import main
@@ -34,10 +35,17 @@ def test_the_python_runs(bach, tmp_path, monkeypatch):
 
 def test_the_model_file_loads():
     assert parse_model(json.loads(examples("models.md", "json")[0]), "").version == "3.1"
+    assert parse_model(json.loads(examples("networks.md", "json")[0]), "").networks
 
 
 @pytest.mark.parametrize(
-    ("page", "names"), [("rules.md", [rule.name for rule in RULES]), ("viewpoints.md", PRIMITIVES), ("models.md", KEYS)]
+    ("page", "names"),
+    [
+        ("rules.md", [rule.name for rule in RULES]),
+        ("viewpoints.md", PRIMITIVES),
+        ("models.md", KEYS),
+        ("networks.md", [*KINDS, *vars(Network)["__dataclass_fields__"]]),
+    ],
 )
 def test_nothing_is_left_out(page, names):
     text = (ROOT / "docs" / page).read_text("utf-8")

@@ -10,6 +10,7 @@ from typing import NoReturn
 from mvs_engine.errors import InputError
 from mvs_studio.cli.reporting import Report, complain
 
+USUAL_MODELS = {"compose": "v0", "classify": "v0", "train": "rtdrbm"}
 DIALECTS = ("uk", "us", "figures", "symbols")
 
 
@@ -37,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     tune.add_argument("--key", help="correct the key, as in “D dorian”")
     tune.add_argument("--metre", help="correct the time signature, as in 3/4")
     tune.add_argument("--pickup", type=float, metavar="CROTCHETS", help="correct the length of the pickup")
-    model.add_argument("--model", help="v0, v1, v2, v3, v3.1, any of those with -thesis added, or a model file")
+    model.add_argument("--model", help="v0, v1, v2, v3, neural or another built-in model, or a model file")
     for learning in (model, style):
         learning.add_argument(
             "--corpus", action="append", help="bach, hymnal, a folder of scores or a JSON file; repeat to combine"
@@ -91,7 +92,12 @@ def _parser() -> argparse.ArgumentParser:
     evaluate = command("evaluate", "cross-validate a model", model, folds)
     evaluate.add_argument("--against", nargs="+", default=[], metavar="MODEL", help="compare it with other models")
     _add_selection(command("select", "select a model's viewpoints, orders, biases and thresholds", model, folds))
-    compose = command("compose", "compose a melody with v0, or four parts with v1 or v3.1", model, chance, edition)
+    _add_training(command("train", "train a model's neural networks, and save their weights", model))
+    classify = command("classify", "say which of several corpora each tune sounds like", model, tune)
+    classify.add_argument("files", nargs="*", metavar="FILE", help="with none, test the corpora's own tunes")
+    compose = command(
+        "compose", "compose a melody with a melody model, or four parts with v1 or v3.1", model, chance, edition
+    )
     compose.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder")
     compose.add_argument("--key", default="G major")
     compose.add_argument("--metre", default="4/4")
@@ -133,10 +139,29 @@ def _add_selection(select: argparse.ArgumentParser) -> None:
     add("--title", help="the new model's title")
 
 
+def _add_training(train: argparse.ArgumentParser) -> None:
+    add = train.add_argument
+    add("-o", "--output", required=True, metavar="MODEL.npz", help="a file, or a folder")
+    add("--kind", help="give the model's networks another kind: fnn, rbm, drbm, rnn, rtrbm, rtdrbm or gru")
+    add("--inputs", nargs="+", metavar="VIEWPOINT", help="what the networks are told")
+    add("--outputs", nargs="+", metavar="VIEWPOINT", help="what they predict")
+    add("--memory", choices=("LTM", "LTM+", "STM"), type=str.upper, help="LTM+ and STM learn from the piece as it goes")
+    add("--with", dest="others", nargs="+", default=[], metavar="MODEL", help="make an ensemble with these models")
+    add("--rule", choices=("product", "mean"), default="product", help="of the ensemble")
+    add("--every-fold", action="store_true", help="also save weights without each fold, for the corpus's own tunes")
+    add("--title", help="the new model's title")
+    grid = train.add_argument_group("settings", "Give several values to try each, and keep the best.")
+    grid.add_argument("--units", nargs="+", metavar="KIND", help="logistic, tanh, rectified or binomial")
+    for name in ("hidden", "context", "embedding", "epochs", "patience", "seed"):
+        grid.add_argument(f"--{name}", nargs="+", type=int, metavar="N")
+    for name in ("rate", "decay", "dropout"):
+        grid.add_argument(f"--{name}", nargs="+", type=float, metavar="X")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     options.corpus = getattr(options, "corpus", None) or ["bach"]
-    options.model = getattr(options, "model", None) or ("v0" if options.command == "compose" else "v3")
+    options.model = getattr(options, "model", None) or USUAL_MODELS.get(options.command, "v3")
     options.texture = getattr(options, "texture", None) or ("plain" if options.command == "worksheet" else "style")
     try:
         report: Report = import_module(f"mvs_studio.cli.{options.command}").run(options)

@@ -23,13 +23,20 @@ def _alternative(alternative: Alternative) -> dict[str, object]:
     }
 
 
+def _influences(explainer: Explainer, chord: int) -> list[dict[str, float]]:
+    found = explainer.influences(chord).items()
+    return [
+        dict(zip(("bar", "beat", "bits"), (*explainer.score.place(time), bits), strict=True)) for time, bits in found
+    ]
+
+
 def run(options: Namespace) -> Report:
     score, model, settings = (read_tune(options.file, options), load_model(options.model), settings_from(options))
     with ProgressLine() as progress:
         corpus = load_corpus(options.corpus, progress)
         try:
             if model.melodic or (all(score.voices) and not options.keep):
-                explainer = Explainer(score, model, corpus)
+                explainer = Explainer(score, model, corpus, progress=progress)
             else:
                 locked = kept_voices(score, options)
                 score = harmonise(score, model, corpus, settings, locked, progress).score
@@ -49,6 +56,7 @@ def run(options: Namespace) -> Report:
                     "tasks": dict(zip(map(str, profile.tasks), surprise, strict=True)),
                     "sentences": explanation.sentences,
                 }
+                | ({"influences": _influences(explainer, chord)} if model.networks else {})
                 | {"alternatives": list(map(_alternative, explanation.alternatives))}
             )
             notes = " ".join(map(str, reversed(explanation.chosen.pitches)))

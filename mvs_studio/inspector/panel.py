@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from mvs_engine.explanation.explainer import Alternative, Explainer, Explanation
 from mvs_engine.explanation.sentences import percent
 from mvs_studio.inspector.alternatives import AlternativesPage
+from mvs_studio.inspector.earlier import EarlierPage
 from mvs_studio.inspector.explaining import REMEMBERED
 from mvs_studio.inspector.page import Bench, Subject
 from mvs_studio.inspector.passages import PassagesPage
@@ -30,11 +31,13 @@ class Inspector(QWidget):
         self.heading.setFont(bold(self))
         self.alternatives, self.viewpoints = AlternativesPage(bench), ViewpointsPage(bench)
         self.why_not, self.passages = WhyNotPage(bench), PassagesPage(bench)
+        self.earlier = EarlierPage(bench)
         self._pages = {
             "Alternatives": self.alternatives,
             "Viewpoints": self.viewpoints,
             "Why not?": self.why_not,
             "Passages": self.passages,
+            "Earlier notes": self.earlier,
         }
         self.tabs = QTabWidget(documentMode=True)
         for title, page in self._pages.items():
@@ -106,6 +109,9 @@ class Inspector(QWidget):
             numbers = f"{percent(explanation.chosen.probability)}: surprise {surprise:.2f} bits, entropy {entropy:.2f}"
             self.heading.setText(f"{self.bench.name(explanation.chosen)} at {place}\n{numbers}")
         self.sentences.setText(" ".join([*explanation.sentences, note]).strip())
+        counts = any(take.model.system(task).viewpoints for task in take.model.tasks)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.passages), counts)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.earlier), bool(take.model.networks))
         for page in self._pages.values():
             page.set_subject(self.subject)
         self.tabs.show()

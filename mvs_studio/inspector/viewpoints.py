@@ -57,22 +57,31 @@ class ViewpointsPage(Page):
         if not (decision := self.decision):
             return
         evidence = decision.evidence()
+        for judgement in decision.judgements:
+            shares = _share(judgement.weight), _share(judgement.probabilities[decision.chosen])
+            self._group(
+                evidence[judgement.name], judgement.name, "", [entry(["network", shares[0], "", "", shares[1]])]
+            )
         ranked = sorted(
             enumerate(decision.opinions), key=lambda pair: (-evidence[pair[1].viewpoint], str(pair[1].viewpoint))
         )
         for viewpoint, opinions in groupby(ranked, key=lambda pair: pair[1].viewpoint):
-            heading = entry([wrapped(f"{evidence[viewpoint]:+.2f} bits: {viewpoint.words}", 46)])
-            heading.setFont(0, bold(self))
-            heading.setToolTip(0, f"<p>{escape(viewpoint.words)}<br>{viewpoint.printed}")
-            heading.addChildren([_line(number, opinion, decision.chosen) for number, opinion in opinions])
-            self.table.addTopLevelItem(heading)
-            heading.setFirstColumnSpanned(True)
+            lines = [_line(number, opinion, decision.chosen) for number, opinion in opinions]
+            self._group(evidence[viewpoint], viewpoint.words, viewpoint.printed, lines)
         self.table.expandAll()
         self.sum.setText(_working(decision))
 
+    def _group(self, bits: float, words: str, notation: str, lines: list[QTreeWidgetItem]) -> None:
+        heading = entry([wrapped(f"{bits:+.2f} bits: {words}", 46)])
+        heading.setFont(0, bold(self))
+        heading.setToolTip(0, f"<p>{escape(words)}<br>{notation}")
+        heading.addChildren(lines)
+        self.table.addTopLevelItem(heading)
+        heading.setFirstColumnSpanned(True)
+
     def _light(self, item: QTreeWidgetItem | None) -> None:
-        if item and (decision := self.decision):
-            opinion = decision.opinions[(item.child(0) or item).data(0, VALUE)]
+        if item and (decision := self.decision) and (number := (item.child(0) or item).data(0, VALUE)) is not None:
+            opinion = decision.opinions[number]
             self.ask(
                 lambda explainer: notes_seen(explainer.reading, decision, opinion.viewpoint, opinion.order),
                 self.bench.view.light,
@@ -91,10 +100,15 @@ class ViewpointsPage(Page):
         self._darken()
 
 
+def _share(share: float) -> str:
+    """A network may give an adviser a weight below zero."""
+    return "−" * (share <= -0.001) + percent(abs(share)).replace("under ", "<")
+
+
 def _line(number: int, opinion: Opinion, chosen: int) -> QTreeWidgetItem:
     probability, heard = float(opinion.probabilities[chosen]), opinion.order >= 0
     count = f"{opinion.counts[opinion.order, chosen]}/{opinion.totals[opinion.order]}" if heard else "–"
-    shares = [percent(share).replace("under ", "<") for share in (opinion.weight, probability)]
+    shares = _share(opinion.weight), _share(probability)
     item = entry(
         [opinion.memory, shares[0], str(opinion.order) if heard else "none", count, shares[1]],
         [number, opinion.weight, opinion.order, None, probability],
@@ -112,14 +126,16 @@ def _working(decision: Decision) -> str:
         len(decision.values),
         f" {counted(len(decision.silent), 'other viewpoint')} had nothing to go on here." * bool(decision.silent),
     )
-    if not decision.opinions:
+    if not decision.speakers:
         return (
             "There was only one choice."
             if size == 1
             else f"No viewpoint is defined here, so all {size} choices were equal."
         )
+    if not decision.opinions and len(decision.judgements) == 1:
+        return f"The network gave it {decision.probability:.4g}, among {size} choices."
     if not decision.geometric:
         return f"The weighted mean is {decision.probability:.4g}, among {size} choices.{silent}"
-    means = np.prod([opinion.probabilities**opinion.weight for opinion in decision.opinions], axis=0)
+    means = np.prod([speaker.probabilities**speaker.weight for speaker in decision.speakers], axis=0)
     quotient = f"{means[decision.chosen]:.4g} ÷ {means.sum():.4g} = {decision.probability:.4g}"
     return f"Weighted geometric mean ÷ its sum over all {size} choices: {quotient}.{silent}"

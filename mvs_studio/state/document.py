@@ -1,11 +1,13 @@
 """Everything that undo restores. A document never changes; an edit makes a new one."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from mvs_engine.formats.draft import Source
 from mvs_engine.generation.settings import Settings
+from mvs_engine.models.files import load_model
 from mvs_engine.models.scoring import Profile
 from mvs_engine.models.spec import Model
 from mvs_engine.music import Score, Voice
@@ -57,6 +59,11 @@ class Take:
     @property
     def edited(self) -> bool:
         return not self.settings and any(self.fixed)
+
+    @cached_property
+    def baseline(self) -> "Take | None":
+        """A tune that a melody network reads is also read by version 0, for comparison."""
+        return Take(self.tune, load_model("v0"), self.corpus) if self.model.melodic and self.model.networks else None
 
     @property
     def title(self) -> str:
@@ -122,8 +129,11 @@ class Document:
 
     @property
     def rows(self) -> tuple[Take, ...]:
-        own = (self.own,) if self.own and (self.shows_own or not self.versions) else ()
-        return (*self.versions, *self.beside, *own)
+        return (*self.versions, *self.beside, *(self.as_written if self.shows_own or not self.versions else ()))
+
+    @property
+    def as_written(self) -> tuple[Take, ...]:
+        return tuple(filter(None, [self.own, self.own and self.own.baseline]))
 
     def settings_for(self, model: Model) -> Settings:
         named = tuple((task, share) for name, task, share in self.thresholds if name == model.name)
@@ -131,7 +141,7 @@ class Document:
 
     def name_of(self, take: Take) -> str:
         names = (kept.name for kept in self.takes if kept.take is take and take in self.beside)
-        return next(names, take.title)
+        return next(names, take.model.title if take in self.as_written and len(self.as_written) > 1 else take.title)
 
 
 class Selection(NamedTuple):

@@ -183,7 +183,7 @@ def _reworked(document: Document, row: int, fixed: Sequence[Voice], seed: int) -
     old = document.rows[row]
     settings = replace(document.settings_for(old.model), seed=seed)
     new = Take(old.tune, old.model, document.corpus, settings, ((), *fixed[1:]), old.score)
-    return in_place(replace(document, shows_own=document.shows_own or old is document.own), new)
+    return in_place(replace(document, shows_own=document.shows_own or old in document.as_written), new)
 
 
 def in_place(document: Document, take: Take) -> Document:

@@ -3,6 +3,7 @@
 import gc
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from mvs_engine.corpus import Corpus, load_corpus
 from mvs_engine.explanation.explainer import Explainer
@@ -26,9 +27,9 @@ def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     # A style with no major pieces in four parts may still serve for others.
     for done, model in enumerate(models if complete(corpus.slices[corpus.slices["minor"] == 0], VOICES).any() else ()):
         job.progress("Preparing the models", done / len(models))
-        if done:
+        if done or model.networks:
             for stage in model.stages:
-                shared_training(stage, corpus, (0,))
+                shared_training(replace(stage, networks=()), corpus, (0,))
         else:
             score = harmonise(typed_score("D5 C5"), model, corpus).score
             Explainer(score, model, corpus).explain(0)
@@ -57,7 +58,7 @@ def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None])
         if take.settings:
             result = harmonise(score, take.model, corpus, take.settings, take.fixed, job.progress, so_far)
             score, notices = result.score, result.notices
-        explainer = Explainer(score, take.model, corpus, take.settings)
+        explainer = Explainer(score, take.model, corpus, take.settings, progress=job.progress)
         profile, notices = explainer.profile, (*notices, *filter(None, [explainer.note_on_corpus]))
     outcome = Outcome.of(score, profile, notices)
     outcome.findings(book)

@@ -10,7 +10,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from mvs_engine.corpus import load_corpus
+from mvs_engine.errors import InputError
 from mvs_engine.evaluation.cross_validation import Evaluation, usual_folds
+from mvs_engine.models.ensembles import RULES, ensemble
 from mvs_engine.models.spec import Model
 from mvs_engine.selection.hybrids import hybrid
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
@@ -36,13 +38,28 @@ class Comparer(QWidget):
         self.mix = button(
             "Make a hybrid", self._mix, "Give the highlighted model any better systems of the ticked ones"
         )
+        self.ensembles = {
+            rule: button(
+                rule.capitalize(), partial(self._join, rule), f"Make an ensemble: the {rule} of the ticked models"
+            )
+            for rule in RULES
+        }
         self.forget = button("Forget", self._forget, "Take the highlighted model out of your models")
         self.table = table("Comparison", ["Model", "All", *ATTRIBUTES, "Behind the best"], stretch=0)
         self.chart, self.status = Chart("Bits by model and attribute"), label(ABOUT, wrap=True)
         results = down(self.table, self.chart, self.status, margin=0)
         results.setStretch(0, 2)
         results.setStretch(1, 3)
-        layout = across(down(self.kind, self.list, across(self.mix, self.forget), margin=0), results)
+        layout = across(
+            down(
+                self.kind,
+                self.list,
+                across("Ensemble", *self.ensembles.values()),
+                across(self.mix, self.forget),
+                margin=0,
+            ),
+            results,
+        )
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.list.itemChanged.connect(self._tick)
@@ -136,18 +153,24 @@ class Comparer(QWidget):
     def _mix(self) -> None:
         model, others, source = self._models[self.list.currentRow()], self._chosen, self.studio.document.corpus
 
-        def done(mixed: Model) -> None:
-            self._ticked.add((mixed := self.studio.shelve(mixed)).title)
-            self._list()
-            self.status.setText(f"{mixed.title}: {mixed.description}")
-
         self.studio.jobs.start(
             "hybrid",
             "research",
             lambda job: hybrid(model, others, usual_folds(load_corpus(source)), job.progress),
-            done,
+            self._keep,
             self._complain,
         )
+
+    def _join(self, rule: str) -> None:
+        try:
+            self._keep(ensemble(self._chosen, rule))
+        except InputError as error:
+            self._complain(str(error))
+
+    def _keep(self, mixed: Model) -> None:
+        self._ticked.add((mixed := self.studio.shelve(mixed)).title)
+        self._list()
+        self.status.setText(f"{mixed.title}: {mixed.description}")
 
     def _forget(self) -> None:
         """It goes into the editor, so that it is not lost by a slip."""

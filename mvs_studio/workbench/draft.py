@@ -10,7 +10,7 @@ from PySide6.QtGui import QUndoStack
 from mvs_engine.corpus import load_corpus
 from mvs_engine.errors import InputError
 from mvs_engine.evaluation.cross_validation import Evaluation, usual_folds
-from mvs_engine.models.files import load_model, model_data, parse_model, save_model
+from mvs_engine.models.files import checked, load_model, save_model
 from mvs_engine.models.spec import Model
 from mvs_engine.storage import data_folder
 from mvs_studio.state.jobs import Job
@@ -40,7 +40,7 @@ class Draft(QObject):
     def edit(self, text: str, change: Callable[[Model], Model]) -> bool:
         """An edit that would make the model invalid is explained, and not made."""
         try:
-            model = parse_model(model_data(change(self.model)), self.model.name)
+            model = checked(change(self.model))
         except InputError as error:
             self.changed.emit()
             self.refused.emit(str(error))

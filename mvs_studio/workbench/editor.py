@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGroupBox, QListWidget, QListWidgetItem, QWidget
 
 from mvs_engine.evaluation.cross_validation import Estimate
+from mvs_engine.models.ensembles import redesigned
 from mvs_engine.models.files import MAX_BIAS, MAX_ORDER, STM_KEYS
 from mvs_engine.models.restaging import restaged, stage_plans
 from mvs_engine.models.spec import COMBINATIONS, DOMAINS, ESCAPES, MEMORIES, SCHEMES, Model, Stage, System, Task
@@ -37,6 +38,7 @@ COMBINING = {
         {name: name for name in SCHEMES},
     ),
     "ls_bias": Field("L-S bias", "The bias between the long-term and the short-term model", BIAS),
+    "ensemble_bias": Field("Ensemble bias", "The bias between networks, and between them and the viewpoints", BIAS),
     "stm": Field("Separate STM", "Give the short-term model viewpoints, a bias, an order and PPM of its own"),
 }
 SMOOTHING = {
@@ -138,6 +140,13 @@ class Editor(QWidget):
             )
             QListWidgetItem(viewpoint.words.capitalize() + idle, self.viewpoints).setToolTip(viewpoint.printed)
         self.viewpoints.setCurrentRow(self.viewpoints.count() - 1)
+        networks = [network for network in stage.networks if self.task.attribute in stage.outputs(network)]
+        for network in networks:
+            item = QListWidgetItem(f"Network: {network.words}{', advised by these' * network.advised}", self.viewpoints)
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+        for control in (self.copy, self.remove):
+            control.setEnabled(bool(self._shown.viewpoints))
+        self.combining.controls["ensemble_bias"].setEnabled(bool(networks))
         values = vars(system) | {key: getattr(self._shown, key) for key in STM_KEYS} | {"stm": system.stm is not None}
         self.combining.show_values(values)
         self.smoothing.show_values(values)
@@ -188,7 +197,7 @@ class Editor(QWidget):
             stages = (
                 replace(stage, attributes=tuple(order.split())) if stage is own else stage for stage in model.stages
             )
-            return replace(model, stages=tuple(stages))
+            return redesigned(replace(model, stages=tuple(stages)), weights=())
 
         self.draft.edit("Reorder the attributes", change)
 

@@ -1,6 +1,7 @@
-"""The Models window, which only puts its three pages together."""
+"""The Models window, which only puts its pages together."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -10,16 +11,19 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QToolButton, QWidget
 from mvs_engine.errors import InputError
 from mvs_engine.generation.harmonising import check_harmonises
 from mvs_engine.models.files import save_model
+from mvs_engine.models.spec import Model
 from mvs_studio.dialogs import ask_for_file
 from mvs_studio.files import MODEL_TYPES, open_model
 from mvs_studio.panels.status import ProgressView
 from mvs_studio.panels.widgets import across, button, choice, down, having, label, offer
 from mvs_studio.state import edits
 from mvs_studio.state.studio import Studio
+from mvs_studio.workbench.classifier import ClassifierPage
 from mvs_studio.workbench.comparer import Comparer
 from mvs_studio.workbench.draft import Draft
 from mvs_studio.workbench.editor import Editor
 from mvs_studio.workbench.selector import Selector
+from mvs_studio.workbench.trainer import Trainer
 
 
 class Workbench(QWidget):
@@ -41,16 +45,24 @@ class Workbench(QWidget):
             tool.setDefaultAction(action)
             self.addAction(action)
         self.open = button("Open…", lambda: open_model(self, studio, self.draft.start_from, self.draft.refused.emit))
-        self.save = button(
-            "Save…", lambda: ask_for_file(self, "Save the model", MODEL_TYPES, self._save, self.draft.model.title)
+        self.save = button("Save…", lambda: self._save(self.draft.model))
+        self.use = button(
+            "Use on the tune",
+            lambda: self._use(self.draft.model),
+            "Keep it in your models, and set it beside the other versions",
         )
-        self.use = button("Use on the tune", self._use, "Keep it in your models, and set it beside the other versions")
         self.editor, self.selector, self.comparer = Editor(self.draft), Selector(self.draft), Comparer(self.draft)
-        self.tabs = QTabWidget()
-        for title, page in (("&Edit", self.editor), ("&Select", self.selector), ("&Compare", self.comparer)):
+        self.trainer, self.classifier, self.tabs = Trainer(studio), ClassifierPage(studio), QTabWidget()
+        self.trainer.saving.connect(self._save)
+        self.trainer.using.connect(self._use)
+        pages = {"&Edit": self.editor, "&Select": self.selector, "&Compare": self.comparer}
+        for title, page in (pages | {"&Train": self.trainer, "Sounds &like": self.classifier}).items():
             self.tabs.addTab(page, title)
         self.tabs.setCornerWidget(ProgressView(studio))
-        bar = across(self.models, self.title, self.version, self.undo, self.redo, self.open, self.save, self.use)
+        bar, controls = QWidget(), (self.models, self.title, self.version, self.undo, self.redo, self.open, self.save)
+        bar.setLayout(down(across(*controls, self.use), margin=0))
+        # The last two pages have nothing to do with the model being edited.
+        self.tabs.currentChanged.connect(lambda page: bar.setEnabled(page < len(pages)))
         self.setLayout(down(bar, self.tabs))
         self.draft.refused.connect(lambda: self.tabs.setCurrentWidget(self.editor))
         self.draft.changed.connect(self._refresh)
@@ -79,23 +91,26 @@ class Workbench(QWidget):
     def _refresh(self) -> None:
         offer(self.models, {"": "Start from…"} | {name: m.title for name, m in self.studio.shelf.models.items()}, "")
         self.title.setText(self.draft.model.title)
-        self.version.setText(f"is of version {self.draft.model.version}  ")
-
-    def _save(self, path: Path, _: str) -> None:
-        model = self.draft.model
-        self.studio.jobs.start(
-            path, "files", lambda _: save_model(model, path), lambda _: None, self.draft.refused.emit
+        self.version.setText(
+            "is neural  " if self.draft.model.networks else f"is of version {self.draft.model.version}  "
         )
+
+    def _save(self, model: Model) -> None:
+        def write(path: Path, _: str) -> None:
+            self.studio.jobs.start(
+                path, "files", lambda _: save_model(model, path), lambda _: None, self.draft.refused.emit
+            )
+
+        ask_for_file(self, "Save the model", MODEL_TYPES[:: -1 if model.trained else 1], write, model.title)
 
     def _rename(self) -> None:
         self.draft.edit("Rename", lambda model: replace(model, title=self.title.text().strip() or model.title))
 
-    def _use(self) -> None:
+    def _use(self, model: Model) -> None:
         try:
-            if not self.draft.model.melodic:
-                check_harmonises(self.draft.model)
+            if not model.melodic:
+                check_harmonises(model)
         except InputError as error:
             self.draft.refused.emit(str(error))
         else:
-            model = self.studio.shelve(self.draft.model)
-            self.studio.edit("Add a model", lambda document: edits.with_model(document, model))
+            self.studio.edit("Add a model", partial(edits.with_model, model=self.studio.shelve(model)))

@@ -105,7 +105,7 @@ class Writer(QObject):
     def go(self, time: int, voice: int, row: int | None = None) -> None:
         document = self.studio.document
         if row is not None:
-            self._version = "" if document.rows[row] is document.own else document.rows[row].model.name
+            self._version = "" if document.rows[row] in document.as_written else document.rows[row].model.name
         # A melody that was moved into range for harmonising is changed where it stands as written.
         if self._version and not voice and document.tune and self.score.melody != document.tune.melody:
             self._version = ""
@@ -147,7 +147,7 @@ class Writer(QObject):
         own, reader, end = document.tune.voices, self.studio.shelf.built_in["v3"], take.score.bars[-1].end
 
         def change(old: Document) -> Document:
-            if take is document.own:
+            if take in document.as_written:
                 return rewriting.with_own_voices(old, voices, reader)
             if 0 in chosen:
                 return rewriting.with_own_voices(old, (voices[0], *own[1:]), reader)

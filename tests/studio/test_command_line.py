@@ -152,3 +152,37 @@ def test_a_worksheets_faults_are_those_that_check_and_mark_find(mvs, tmp_path):
 def test_a_worksheet_or_marking_that_cannot_be_done_says_why(mvs, arguments, cause):
     status, _, (line,) = mvs(*arguments)
     assert (status, cause in line) == (1, True)
+
+
+def test_train_and_classify(mvs, bach, tmp_path):
+    for name, pieces in (("early", bach.pieces[:12]), ("late", bach.pieces[-12:])):
+        (tmp_path / name).mkdir()
+        for piece in pieces:
+            shutil.copy(piece.path, tmp_path / name)
+    _, result, _ = mvs(
+        "train",
+        "-o",
+        "net.npz",
+        "--corpus",
+        "early",
+        "--kind",
+        "drbm",
+        "--hidden",
+        "8",
+        "--epochs",
+        "1",
+        "3",
+        "--with",
+        "v0",
+    )
+    assert [(trial["kept"], len(trial["curve"])) for trial in result["trials"]] == [(False, 1), (True, 3)]
+    _, explained, _ = mvs("explain", "anne.musicxml", "--model", "net.npz")
+    assert len(explained["chords"][9]["influences"]) == 5
+    _, result, _ = mvs("classify", "anne.musicxml", "--corpus", "early", "--corpus", "late")
+    assert (
+        result["results"][0]["sounds_like"]
+        == result["corpora"][result["results"][0]["bits"].index(min(result["results"][0]["bits"]))]
+    )
+    assert list(map(sum, mvs("classify", "--corpus", "early", "--corpus", "late")[1]["confusion"])) == [12, 12]
+    status, _, (error,) = mvs("train", "-o", "net.npz", "--model", "v1")
+    assert (status, "has no network" in error) == (1, True)

@@ -15,7 +15,7 @@ def corpus_source(bach, tmp_path_factory):
 
 
 def open_bench(user):
-    user.command("Edit, select and compare models")
+    user.command("Edit, select, train and compare models")
     return user.window.workbench
 
 

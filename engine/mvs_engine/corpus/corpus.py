@@ -1,6 +1,7 @@
 """A corpus in memory."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mvs_engine.corpus.tunes import group_tunes, outline, same_tune
+from mvs_engine.corpus.tunes import group_tunes, outline_of, same_tune
 from mvs_engine.errors import InputError
 from mvs_engine.formats import read_score
 from mvs_engine.music import Score
-from mvs_engine.music.slices import Slices, slice_score
+from mvs_engine.music.slices import Slices
+from mvs_engine.storage import fingerprint
 
 
 class Piece(NamedTuple):
@@ -48,9 +50,21 @@ class Corpus:
     def tunes(self) -> list[int]:
         return group_tunes([piece.outline for piece in self.pieces])
 
-    def settings_of(self, score: Score) -> tuple[int, ...]:
-        """The pieces that are settings of the score's tune."""
-        tune = outline(slice_score(score.melody_alone()))
+    @cached_property
+    def signature(self) -> bytes:
+        return fingerprint([self.slices.tobytes(), self.owners.tobytes()]).encode()
+
+    @cached_property
+    def usual_folds(self) -> list[list[int]]:
+        """Ten by tune, or as many as there are tunes."""
+        return self.folds(max(min(10, len(set(self.tunes))), 2))
+
+    def outlines_without(self, left_out: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self.pieces[place].outline for place in np.setdiff1d(range(len(self.pieces)), left_out))
+
+    def settings_of(self, score: Score | str) -> tuple[int, ...]:
+        """The pieces that are settings of a score's tune, or of an outline's."""
+        tune = score if isinstance(score, str) else outline_of(score)
         matches = np.flatnonzero(same_tune([tune], [piece.outline for piece in self.pieces])[0])
         tunes = {self.tunes[index] for index in matches}
         return tuple(index for index, tune in enumerate(self.tunes) if tune in tunes) if tunes else ()

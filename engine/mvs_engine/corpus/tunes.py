@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from mvs_engine.music.slices import Slices, voice_pitch
+from mvs_engine.music import Score
+from mvs_engine.music.slices import Slices, slice_score, voice_pitch
 
 OPENING = 18
 SAME_WHOLE, SAME_OPENING, RELATED_WHOLE = 0.8, 0.88, 0.55
@@ -20,6 +21,10 @@ def outline(slices: Slices) -> str:
     pitches = voice_pitch(slices["pitch"][on_pulse if on_pulse.any() else slice(None)], 0)
     pitches = pitches[np.diff(pitches, prepend=0) != 0]
     return "".join(map(chr, pitches - round(pitches.mean()) + 160))
+
+
+def outline_of(score: Score) -> str:
+    return outline(slice_score(score.melody_alone()))
 
 
 def same_tune(these: Sequence[str], those: Sequence[str]) -> NDArray[np.bool_]:

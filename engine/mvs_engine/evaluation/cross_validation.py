@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise, product
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -16,13 +17,17 @@ from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
 from mvs_engine.models.domains import Domain, find_chords, find_tessitura, stage_domain
 from mvs_engine.models.predictor import Predictor
-from mvs_engine.models.scoring import BIT
+from mvs_engine.models.run import StageRun
+from mvs_engine.models.scoring import BATCH, BIT
 from mvs_engine.models.spec import Model, Stage, System, Task
-from mvs_engine.models.training import count
+from mvs_engine.models.training import count, train
 from mvs_engine.models.warm_up import warm_up
+from mvs_engine.models.weight_sets import weights_without
 from mvs_engine.music import VOICES
+from mvs_engine.networks.weights import Weights
 from mvs_engine.progress import Progress, quietly
-from mvs_engine.viewpoints.chords import DURATION, expand
+from mvs_engine.viewpoints.chords import DURATION, PREVIOUS, expand
+from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
 THREADS = min(os.cpu_count() or 1, 8)
 # Below this many candidates to be weighed, a second thread costs more than it saves.
@@ -156,23 +161,64 @@ class CrossValidation:
         in_parallel(work, folds, threads)
         return logs / -BIT
 
+    def _test_networks(self, stage: Stage, domain: str, report: Callable[[float], object]) -> dict[str, Floats]:
+        """For each attribute, the bits that `test` gives, from networks trained without each fold in turn."""
+        rows, cuts, choosable = self.material(stage, domain)
+        trained, shares = train(stage, self.corpus), np.zeros((len(self.folds), len(stage.networks)))
+        bits = {name: np.zeros((2, len(rows))) for name, _ in stage.systems}
+
+        def trained_without(fold: int, number: int) -> Weights:
+            def progress(_: str, share: float) -> None:
+                shares[fold, number] = max(shares[fold, number], share)
+                report(float(shares.mean()))
+
+            network, pieces = stage.networks[number], self.folds[fold]
+            return weights_without(stage, network, domain, self.corpus, pieces, self.split, progress)
+
+        def work(fold: int) -> None:
+            weights, pieces = [trained_without(fold, n) for n in range(len(stage.networks))], self.folds[fold]
+            run = StageRun(stage, trained, choosable, pieces, weights)
+            places = np.concatenate([np.arange(cuts[piece], cuts[piece + 1]) for piece in pieces])
+            own = rows[places]
+            own[:, PREVIOUS] = np.where(own[:, PREVIOUS] < 0, -1, np.arange(len(own)) - 1)
+            run.advance(own)
+            for attribute, (start, stop) in product(run.predictors, pairwise([*range(0, len(own), BATCH), len(own)])):
+                choices = run.predict(attribute, own[start:stop])
+                logs = choices.log_of(own[start:stop, attribute]), choices.best()
+                bits[ATTRIBUTES[attribute]][:, places[start:stop]] = np.array(logs) / -BIT
+            shares[fold] = 1
+            report(float(shares.mean()))
+
+        in_parallel(work, range(len(self.folds)))
+        return bits
+
     def evaluate(self, model: Model, progress: Progress = quietly) -> Evaluation:
         """A task that was evaluated lately, in any model, is not evaluated again."""
         progress("Preparing the engine", 0)
         warm_up()
-        started, surprise, shares = time.process_time(), {}, {}
+        started, surprise, shares, neural = time.process_time(), {}, {}, dict[Stage, dict[str, Floats]]()
         for done, task in enumerate(model.tasks):
             stage, system = model.stage_of(task), model.system(task)
-            material, key = (
-                self.material(stage, model.domain),
-                (stage.given, stage.attributes, task, system, model.domain),
-            )
+            material = self.material(stage, model.domain)
+            key = stage.given, stage.attributes, task, stage if stage.networks else system, model.domain
 
-            def report(share: float, task: Task = task, done: int = done) -> None:
-                progress(f"Predicting {task}", (done + share) / len(model.tasks))
+            def report(share: float, task: Task = task, done: int = done, stage: Stage = stage) -> None:
+                if stage.networks:
+                    progress(
+                        f"Training networks for the {stage.words}",
+                        (done + share * len(stage.systems)) / len(model.tasks),
+                    )
+                else:
+                    progress(f"Predicting {task}", (done + share) / len(model.tasks))
 
             if (bits := self._remembered.pop(key, None)) is None:
-                bits = self.test(stage, task.attribute, [system], material, report=report)
+                if stage.networks and stage not in neural:
+                    neural[stage] = self._test_networks(stage, model.domain, report)
+                bits = (
+                    neural[stage][task.attribute]
+                    if stage.networks
+                    else self.test(stage, task.attribute, [system], material, report=report)
+                )
             self._remembered = dict([*self._remembered.items(), (key, bits)][-REMEMBERED_TASKS:])
             surprise[task], shares[task] = np.split(bits[0], material.cuts[1:-1]), np.sort(2 ** (bits[1] - bits[0]))
         lengths = self.lengths(model.melodic)
@@ -205,5 +251,5 @@ def evaluate(
 
 @lru_cache(maxsize=2)
 def usual_folds(corpus: Corpus) -> CrossValidation:
-    """Ten folds by tune, or as many as there are tunes. All who ask share its memory of tasks."""
-    return CrossValidation(corpus, max(min(10, len(set(corpus.tunes))), 2))
+    """All who ask share its memory of tasks."""
+    return CrossValidation(corpus, corpus.usual_folds)

@@ -12,6 +12,7 @@ from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
 from mvs_engine.explanation.alternatives import Ranked, actual_chord, deciding_stages, decisions_for, rank
 from mvs_engine.explanation.decisions import Decision
+from mvs_engine.explanation.influences import influences
 from mvs_engine.explanation.objections import Objections, Objector
 from mvs_engine.explanation.sentences import evidence_sentence, percent, precedent_sentence
 from mvs_engine.generation.settings import Settings
@@ -21,6 +22,7 @@ from mvs_engine.music import VOICE_NAMES, VOICES, Note, Pitch, Score, Voice
 from mvs_engine.music.editing import overwritten
 from mvs_engine.music.score import sounding
 from mvs_engine.music.slices import pack
+from mvs_engine.progress import Progress, quietly
 from mvs_engine.theory.analysis import Label, analyse
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.words import listed
@@ -68,9 +70,15 @@ class Explainer:
     """`settings` and `locked` are those that the piece was made with, if we made it. It belongs to one thread."""
 
     def __init__(
-        self, score: Score, model: Model, corpus: Corpus, settings: Settings | None = None, locked: Sequence[Voice] = ()
+        self,
+        score: Score,
+        model: Model,
+        corpus: Corpus,
+        settings: Settings | None = None,
+        locked: Sequence[Voice] = (),
+        progress: Progress = quietly,
     ) -> None:
-        self.reading, self.settings, self.locked = Reading(score, model, corpus), settings, locked
+        self.reading, self.settings, self.locked = Reading(score, model, corpus, progress), settings, locked
         self.score = self.reading.score
         self.thresholds = settings.thresholds_for(model) if settings else {}
 
@@ -86,7 +94,15 @@ class Explainer:
     def note_on_corpus(self) -> str:
         count = len(self.reading.left_out)
         settings = "setting of this tune was" if count == 1 else f"{count} settings of this tune were"
-        return f"The corpus's {settings} left out: the model has not seen the answer." if count else ""
+        notes = [f"The corpus's {settings} left out: the model has not seen the answer."] * bool(count)
+        for listener in (listener for run in self.reading.runs for listener in run.listeners):
+            if (own := listener.network.weights) and listener.weights not in own:
+                notes.append(
+                    f"Its saved weights know this tune, so it was trained again on “{listener.weights.corpus}”."
+                )
+            elif listener.weights.corpus != self.reading.corpus.name:
+                notes.append(f"Its weights were learnt from “{listener.weights.corpus}”.")
+        return " ".join(dict.fromkeys(notes))
 
     def chord_at(self, time: int) -> int:
         return max(int(np.searchsorted(self.profile.ticks, time, "right")) - 1, 0)
@@ -111,6 +127,10 @@ class Explainer:
         return Explanation(
             chord, *self.span(chord), (*sentences, self._standing(alternatives)), alternatives, decisions
         )
+
+    def influences(self, chord: int) -> dict[int, float]:
+        """By the time of each earlier chord, the bits that this one loses if the model's networks do not hear it."""
+        return influences(self.reading, decisions_for(self.reading, chord, *actual_chord(self.reading, chord)))
 
     def why_not(self, chord: int, pitches: Sequence[int]) -> Comparison:
         """Compare the chord with another, given as MIDI pitches from the soprano down."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mvs_engine.explanation.decisions import Decision
+from mvs_engine.explanation.influences import influences
 from mvs_engine.models.scoring import Reading
 from mvs_engine.music import VOICE_NAMES, VOICES
 from mvs_engine.music.slices import Slices, unpack
@@ -102,8 +103,23 @@ def strongest(decisions: Sequence[Decision]) -> tuple[Decision, Viewpoint, float
     return max(said, key=lambda entry: entry[2], default=None)
 
 
+def _network_sentence(reading: Reading, decisions: Sequence[Decision], bits: float) -> str:
+    said = f"The network put these notes {abs(bits):.1f} bits {'above' if bits > 0 else 'below'} a blind guess"
+    time, most = max(influences(reading, decisions).items(), key=lambda pair: pair[1], default=(0, 0))
+    what = "note" if reading.model.melodic else "chord"
+    return (
+        f"{said}; the {what} at {reading.score.where(time)} spoke most for them ({most:.1f} bits)."
+        if most >= 0.05
+        else f"{said}."
+    )
+
+
 def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision]) -> str:
-    if (found := strongest(decisions)) is None:
+    found, pitches = strongest(decisions), [d for d in decisions if d.task.attribute == "Pitch" and len(d.values) > 1]
+    networks = sum(d.evidence()[judgement.name] for d in pitches for judgement in d.judgements)
+    if any(d.judgements for d in pitches) and (not found or networks > found[2]):
+        return _network_sentence(reading, pitches, networks)
+    if found is None:
         return "Once the held notes were settled, there was no other chord to choose."
     decision, viewpoint, bits = found
     if bits <= 0:
@@ -112,7 +128,7 @@ def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision
     terms = [
         t
         for t in viewpoint.terms
-        if VOICES[t.voice] in decision.task.predicted and PRIMITIVES[t.name].source == "Pitch"
+        if VOICES[t.voice] in decision.task.predicted and not t.offset and PRIMITIVES[t.name].source == "Pitch"
     ]
     term = max(terms, key=lambda t: (PRIMITIVES[t.name].origin == "previous" and not t.thread, t.voice))
     origin, voice, alone = (PRIMITIVES[term.name].origin, VOICE_NAMES[term.voice], len({t.voice for t in terms}) == 1)

@@ -71,7 +71,12 @@ def phrase_lengths(text: str) -> tuple[int, ...]:
 
 def can_compose(model: Model) -> bool:
     stage = model.stages[0]
-    return stage.voices in ("S", "SATB") and len(stage.systems) == (2 if model.melodic else 3)
+    terms = (term for name, _ in stage.systems for viewpoint in stage.viewpoints(name) for term in viewpoint.terms)
+    return (
+        not any(term.looks_ahead for term in terms)
+        and stage.voices in ("S", "SATB")
+        and len(stage.systems) == (2 if model.melodic else 3)
+    )
 
 
 def compose(
@@ -86,7 +91,7 @@ def compose(
     systems = stage.systems if model.melodic else tuple((n, replace(s, memory="LTM")) for n, s in stage.systems)
     blind = replace(model, stages=(replace(stage, given="", predicted=stage.voices, systems=systems),))
     progress("Composing", 0)
-    (run,) = start_runs(blind, corpus, (int(form.key.minor),), ())
+    (run,) = start_runs(blind, corpus, (int(form.key.minor),), (), progress=progress)
     floors = [shares.get(Task(stage.predicted, attribute), 0) for attribute in ATTRIBUTES]
     composer, row = _Composer(form, run, floors, settings.seed), -1
     for phrase in range(len(form.phrases)):

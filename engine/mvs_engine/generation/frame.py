@@ -11,7 +11,7 @@ from mvs_engine.music.notation import SHORTEST
 from mvs_engine.music.pulse import find_pulses
 from mvs_engine.music.slices import Slices, pack, slice_score, unpack, voice_pitch
 from mvs_engine.theory.sonority import place_sonorities, read_sonorities
-from mvs_engine.viewpoints.chords import CONT, DURATION, ONSET, PITCH, as_rows, voice_bits
+from mvs_engine.viewpoints.chords import CONT, DURATION, ONSET, PITCH, as_rows, look_ahead, voice_bits
 
 BITS = 1 << np.arange(4)
 
@@ -27,6 +27,7 @@ class Frame:
         joined = np.r_[False, self.onsets[1:] == self.ends[:-1]]
         slices["cont"] *= joined
         self.rows, self.places = as_rows(slices), place_sonorities(slices)[1:]
+        look_ahead(self.rows, slices, np.arange(len(slices)))
         self.pitches: Ints = slices["pitch"]
         self.fixed: Ints = self.places["spelled"]
         self.fixed_pitches = pack(127 * (unpack(self.pitches) > 0))

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from mvs_engine.corpus import Corpus
+from mvs_engine.corpus.tunes import outline_of
 from mvs_engine.errors import InputError
 from mvs_engine.generation.appraisal import standards_for
 from mvs_engine.generation.compass import in_soprano_range
@@ -55,7 +56,9 @@ def harmonise(
     thresholds, left_out = settings.thresholds_for(model), corpus.settings_of(tune)
     activity = f"Harmonising with {model.title}"
     progress(activity, 0)
-    runs = start_runs(model, corpus, tuple(np.unique(frame.slices["minor"]).tolist()), left_out)
+    runs = start_runs(
+        model, corpus, tuple(np.unique(frame.slices["minor"]).tolist()), left_out, outline_of(tune), progress
+    )
     walk = Walk(frame, runs, thresholds)
     if settings.method == "sample":
         lines = sample(walk, settings.seed)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
-from mvs_engine.jit import inner, vectorised
+from mvs_engine.jit import inner, kernel, vectorised
 from mvs_engine.models.spec import System
 from mvs_engine.viewpoints.notation import Viewpoint
 
@@ -136,3 +136,30 @@ def combine(parts: Parts, recipe: Recipe, system: int, size: int) -> int:
         parts, parts.heard[:heard], size, recipe.geometric or not heard, recipe.biases[system, groups], leaves + groups
     )
     return int(leaves + groups)
+
+
+def mean_of(members: Floats, cuts: Ints, geometric: bool, bias: float) -> tuple[Floats, Floats]:
+    """The same mean of whole models (Cherla 2016, §6.2), each a row of logarithms with drafts end to end.
+
+    Returns it, and the members' weights for the last draft.
+    """
+    count, numbers = len(members) + 1, np.arange(len(members))
+    logs, result = np.empty((count, np.diff(cuts).max())), np.empty(members.shape[1])
+    parts = Parts(logs, np.empty(count), np.empty(count), numbers, numbers, np.empty((0, 0, 0), np.int64))
+    _mean_each(members, cuts, geometric, float(bias), parts, result)
+    return result, parts.weight[:-1]
+
+
+@kernel
+def _mean_each(members: Floats, cuts: Ints, geometric: bool, bias: float, parts: Parts, result: Floats) -> None:
+    for draft in range(len(cuts) - 1):
+        first, size = cuts[draft], cuts[draft + 1] - cuts[draft]
+        for member in range(len(members)):
+            entropy = 0.0
+            for value in range(size):
+                parts.logs[member, value] = own = members[member, first + value]
+                entropy -= exp(own) * own
+            parts.doubt[member] = doubt(entropy)
+        _mean(parts, parts.heard, size, geometric, bias, len(members))
+        for value in range(size):
+            result[first + value] = parts.logs[len(members), value]

@@ -1,6 +1,7 @@
-"""Model files: JSON, as docs/models.md describes."""
+"""Model files, as docs/models.md describes."""
 
 import json
+from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from importlib.resources import files
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mvs_engine.errors import InputError
+from mvs_engine.models.network_files import check_networks, network_data, parse_network
 from mvs_engine.models.spec import (
     COMBINATIONS,
     DOMAINS,
@@ -21,11 +23,14 @@ from mvs_engine.models.spec import (
     Task,
 )
 from mvs_engine.music import VOICES
+from mvs_engine.networks.archives import packed, unpacked
+from mvs_engine.networks.weights import Weights
 from mvs_engine.storage import write_file
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
 BUILT_IN = files("mvs_resources") / "models"
+SUFFIXES = (".npz", ".json")
 MAX_ORDER = 20
 MAX_BIAS = 1000
 MAX_VIEWPOINTS = 200
@@ -37,16 +42,21 @@ _ALWAYS_WRITTEN = ("viewpoints", "order", "memory", "combine", "bias", "ls", "ls
 
 
 def model_names() -> list[str]:
+    """The thesis's versions first."""
     names = (file.name.removesuffix(".json") for file in BUILT_IN.iterdir())
-    return sorted(names, key=lambda name: ("-" in name, name))
+    return sorted(names, key=lambda name: ("-" in name, not name.startswith("v"), name))
 
 
 def load_model(source: str | Path) -> Model:
     """A built-in model by name, or a model file."""
     built_in = source in model_names()
     try:
-        text = (BUILT_IN / f"{source}.json" if built_in else Path(source)).read_bytes()
-        return parse_model(json.loads(text), str(source) if built_in else Path(source).stem)
+        data = (BUILT_IN / f"{source}.json" if built_in else Path(source)).read_bytes()
+        name = str(source) if built_in else Path(source).stem
+        if data.startswith(b"PK"):
+            about, sets = unpacked(data)
+            return parse_model(about, name, sets)
+        return parse_model(json.loads(data), name)
     except FileNotFoundError as error:
         raise InputError(
             f"{source}: there is no such model; give a file or one of {', '.join(model_names())}"
@@ -60,10 +70,26 @@ def load_model(source: str | Path) -> Model:
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    write_file(Path(path), (json.dumps(model_data(model), indent=1) + "\n").encode(), make_folder=True)
+    """As JSON, or in a file that ends in .npz, as plain arrays."""
+    if Path(path).suffix.lower() == ".npz":
+        data = packed(_design(model, sets := list[Weights]()), sets)
+    else:
+        data = (json.dumps(model_data(model), indent=1) + "\n").encode()
+    write_file(Path(path), data, make_folder=True)
 
 
 def model_data(model: Model) -> dict[str, Any]:
+    """Any weights are an archive within it, in base 64."""
+    data = _design(model, sets := list[Weights]())
+    return data | {"arrays": b64encode(packed({}, sets)).decode()} if sets else data
+
+
+def checked(model: Model) -> Model:
+    """The model as its file would give it back, or the error that reading that would raise."""
+    return parse_model(_design(model, sets := list[Weights]()), model.name, sets)
+
+
+def _design(model: Model, sets: list[Weights]) -> dict[str, Any]:
     stages = []
     for stage in model.stages:
         plan: dict[str, Any] = {"given": stage.given, "predicted": stage.predicted}
@@ -72,7 +98,7 @@ def model_data(model: Model) -> dict[str, Any]:
             plan[name] = _system_data(system, System(()), KEYS)
             plan[name] |= {"stm": _system_data(system.stm, system, STM_KEYS)} if system.stm else {}
             plan[name]["threshold"] = model.thresholds.get(Task(stage.predicted, name), 0)
-        stages.append(plan)
+        stages.append(plan | ({"networks": [network_data(n, sets) for n in stage.networks]} if stage.networks else {}))
     return {"title": model.title, "description": model.description, "domain": model.domain, "stages": stages}
 
 
@@ -86,14 +112,16 @@ def _system_data(system: System, usual: System, keys: Sequence[str]) -> dict[str
     )
 
 
-def parse_model(data: Any, name: str) -> Model:
+def parse_model(data: Any, name: str, sets: Sequence[Weights] = ()) -> Model:
     plans = data.get("stages") if isinstance(data, dict) else None
     if not isinstance(plans, list) or not plans or not all(isinstance(plan, dict) for plan in plans):
         raise InputError("a model needs a list of “stages”")
+    if "arrays" in data:
+        sets = unpacked(b64decode(str(data["arrays"])))[1]
     stages: list[Stage] = []
     thresholds, domain = {}, _choice(data, "domain", DOMAINS, DOMAINS[0])
     for plan in plans:
-        _only(plan, ("given", "predicted", "attributes", "all", *ATTRIBUTES))
+        _only(plan, ("given", "predicted", "attributes", "networks", "all", *ATTRIBUTES))
         given, predicted, order = _voices(plan, "given"), _voices(plan, "predicted"), plan.get("attributes", ATTRIBUTES)
         if not predicted or set(predicted) & set(given + "".join(stage.predicted for stage in stages)):
             raise InputError("each stage must predict voices that are neither given nor already predicted")
@@ -103,37 +131,43 @@ def parse_model(data: Any, name: str) -> Model:
             raise InputError(f"“attributes” must list {', '.join(ATTRIBUTES)}, in any order")
         if domain == "full" and len(predicted) > 2:
             raise InputError("the full domain is too large for a stage that predicts more than two voices")
-        systems = []
+        if not isinstance(entries := plan.get("networks", []), list):
+            raise InputError("“networks” must be a list")
+        systems, networks = [], tuple(parse_network(entry, sets) for entry in entries)
+        neural = {a for a in order for n in networks for v in n.outputs if v.depends_on(a, predicted)}
         for attribute in order:
             # A lone voice has no other under which to hold a note.
             shared = plan.get("all") if attribute != "Cont" or len(given + predicted) > 1 else None
-            if (entry := plan.get(attribute, shared)) is not None:
-                systems.append((attribute, _system(entry, given + predicted, System(()), (*KEYS, "threshold"))))
+            if (entry := plan.get(attribute, {} if shared is None and attribute in neural else shared)) is not None:
+                least = int(attribute not in neural)
+                systems.append(
+                    (attribute, _system(entry, Stage(given, predicted, ()), System(()), (*KEYS, "threshold"), least))
+                )
                 thresholds[Task(predicted, attribute)] = _number(entry, "threshold", 0, 1)
         if not systems:
             raise InputError(f"a stage needs a system for {', '.join(ATTRIBUTES)} or “all”")
-        stages.append(Stage(given, predicted, tuple(systems), tuple(order)))
+        stages.append(Stage(given, predicted, tuple(systems), tuple(order), networks))
+        check_networks(stages[-1])
     title, description = str(data.get("title", name)), str(data.get("description", ""))
     return Model(name, title, tuple(stages), domain, thresholds, description)
 
 
-def _system(entry: Any, voices: str, usual: System, keys: Sequence[str]) -> System:
+def _system(entry: Any, stage: Stage, usual: System, keys: Sequence[str], least: int = 1) -> System:
     """What the entry leaves out is as in `usual`."""
     texts = entry.get("viewpoints", list(usual.viewpoints)) if isinstance(entry, dict) else None
-    if not isinstance(texts, list) or not 0 < len(texts) <= MAX_VIEWPOINTS:
+    if not isinstance(texts, list) or not least <= len(texts) <= MAX_VIEWPOINTS:
         raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “viewpoints”")
     _only(entry, keys)
     viewpoints = tuple(Viewpoint.parse(str(text)) for text in texts)
     for index, viewpoint in enumerate(viewpoints):
-        if any(VOICES[term.voice] not in voices for term in viewpoint.terms):
-            raise InputError(f"{viewpoint} looks at a voice outside its stage, which has {voices}")
+        stage.check(viewpoint)
         if viewpoint in viewpoints[:index]:
             raise InputError(f"{viewpoint} is in one system twice")
     order = entry.get("order", usual.order)
     if order not in (None, "unbounded", *range(MAX_ORDER + 1)):
         raise InputError(f"“order” must be a whole number from 0 to {MAX_ORDER}, or “unbounded”")
     values: dict[str, Any] = {key: _choice(entry, key, CHOICES[key], getattr(usual, key)) for key in CHOICES}
-    values |= {key: _number(entry, key, getattr(usual, key), MAX_BIAS) for key in ("bias", "ls_bias")}
+    values |= {key: _number(entry, key, getattr(usual, key), MAX_BIAS) for key in ("bias", "ls_bias", "ensemble_bias")}
     for key in SWITCHES:
         values[key] = entry.get(key, getattr(usual, key))
         if not isinstance(values[key], bool):
@@ -143,7 +177,7 @@ def _system(entry: Any, voices: str, usual: System, keys: Sequence[str]) -> Syst
         return system
     if len(system.sides) == 1 or system.ls != "LS1":
         raise InputError("a separate short-term system needs BOTH or BOTH+, combined by LS1")
-    return replace(system, stm=_system(entry["stm"], voices, system, STM_KEYS))
+    return replace(system, stm=_system(entry["stm"], stage, system, STM_KEYS))
 
 
 def _only(entry: dict[str, Any], keys: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """The distribution of one attribute of the next chord, from a multiple-viewpoint system."""
 
 from collections.abc import Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,11 @@ class Choices(NamedTuple):
         """The draft that each value belongs to."""
         return np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))
 
+    @property
+    def places(self) -> Ints:
+        """Each value's place among its own draft's."""
+        return np.asarray(np.arange(len(self.values)) - self.cuts[self.drafts])
+
     def log_of(self, values: Ints) -> Floats:
         """The log probability of one value for each draft."""
         return np.asarray(self.logs[self.values == values[self.drafts]])
@@ -41,6 +47,15 @@ class Choices(NamedTuple):
 
     def entropy(self) -> Floats:
         return -np.add.reduceat(np.exp(self.logs) * self.logs, self.cuts[:-1])
+
+
+class Advice(NamedTuple):
+    """What each viewpoint said from each memory, numbered as in `Parts`."""
+
+    logs: Floats
+    """By value and part: the logarithm of its probability over a blind guess's, or 0 if the part is silent."""
+    orders: Ints
+    """By draft and part."""
 
 
 class Predictor:
@@ -71,6 +86,10 @@ class Predictor:
 
         For one draft, `tallied` leaves the counts behind the prediction in `parts`.
         """
+        return self.advise(rows, drafts, tallied, False)[0]
+
+    def advise(self, rows: Ints, drafts: Ints, tallied: bool = False, wanted: bool = True) -> tuple[Choices, Advice]:
+        """The same, with the parts that the prediction was made from if they are `wanted`."""
         if len(self._space.ppm.place_of) < len(self.counts.trie.symbols):
             self.choose_from(self.question.domain)
         count, widest = self.parts.logs.shape
@@ -79,8 +98,12 @@ class Predictor:
             self._space = self._space._replace(parts=self.parts._replace(tallies=tallies))
         most = len(drafts) * widest
         found = Choices(np.zeros(len(drafts) + 1, np.int64), np.empty(most, np.int32), np.empty(most))
-        _predict(self.question, self.counts.trie, self.recipe, rows, self.counts.ends, self._space, drafts, found)
-        return Choices(found.cuts, found.values[: found.cuts[-1]], found.logs[: found.cuts[-1]])
+        parts = self.recipe.members.shape[1] * wanted
+        advice = Advice(np.empty((most, parts)), np.empty((len(drafts), parts), np.int64))
+        trie, ends = self.counts.trie, self.counts.ends
+        _predict(self.question, trie, self.recipe, rows, ends, self._space, drafts, found, advice)
+        used = found.cuts[-1]
+        return Choices(found.cuts, found.values[:used], found.logs[:used]), Advice(advice.logs[:used], advice.orders)
 
     def test_fold(self, rows: Ints, pieces: Ints, logs: Floats) -> None:
         """Predict pieces as if they had not been counted. Each has a first row, a stop, and whether to test it.
@@ -96,7 +119,15 @@ class Predictor:
 
 @kernel
 def _predict(
-    question: Question, trie: Trie, recipe: Recipe, rows: Ints, ends: Ints, space: Space, drafts: Ints, found: Choices
+    question: Question,
+    trie: Trie,
+    recipe: Recipe,
+    rows: Ints,
+    ends: Ints,
+    space: Space,
+    drafts: Ints,
+    found: Choices,
+    advice: Advice,
 ) -> None:
     for draft in range(len(drafts)):
         count, first = consult(question, trie, rows, ends, drafts[draft], space), found.cuts[draft]
@@ -104,6 +135,11 @@ def _predict(
         for value in range(count):
             found.values[first + value], found.logs[first + value] = space.options.choices[value], result[value]
         found.cuts[draft + 1] = first + count
+        for part in range(advice.orders.shape[1]):
+            advice.orders[draft, part] = order = space.parts.matched[part]
+            blind = -log(count)
+            for value in range(count):
+                advice.logs[first + value, part] = 0 if order == SILENT else space.parts.logs[part, value] - blind
 
 
 @kernel

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
+from mvs_engine.errors import InputError
 from mvs_engine.models.spec import Model, Stage, System, Task
 from mvs_engine.music import VOICES
 from mvs_engine.viewpoints.notation import Term, Viewpoint
@@ -17,6 +18,8 @@ def stage_plans() -> list[tuple[str, ...]]:
 
 def restaged(model: Model, plan: Sequence[str]) -> Model:
     """Each new stage takes after the old one that predicted most of its voices."""
+    if model.networks:
+        raise InputError("a network belongs to its stage, so the stages of this model cannot be changed")
     stages, thresholds, given = [], dict[Task, float](), "" if "S" in plan[0] else "S"
     for predicted in plan:
         old = max(model.stages, key=lambda stage: len(set(stage.predicted) & set(predicted)))

@@ -1,19 +1,40 @@
 """A model at work on one tune: the interface on which generating, scoring and explaining are written."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from mvs_engine.arrays import Ints
+from mvs_engine.arrays import Floats, Ints
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
+from mvs_engine.models.combination import mean_of
 from mvs_engine.models.domains import Domain, find_chords, stage_domain
-from mvs_engine.models.predictor import Choices, Predictor
+from mvs_engine.models.listening import Listener
+from mvs_engine.models.predictor import Advice, Choices, Predictor
 from mvs_engine.models.spec import Model, Stage
 from mvs_engine.models.training import Trained, shared_training
+from mvs_engine.models.weight_sets import weights_for_tune
+from mvs_engine.networks.weights import Weights
+from mvs_engine.progress import Progress, quietly
 from mvs_engine.viewpoints.chords import DURATION, PREVIOUS, WIDTH, link
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
+
+_WHOLE = np.ones(1)
+
+
+class Panel(NamedTuple):
+    """A prediction, with the members of the ensemble that made it."""
+
+    choices: Choices
+    listeners: list[Listener]
+    members: list[Floats]
+    """Each network's logarithms, and then those of the viewpoints' mean if that has a say of its own."""
+    weights: Floats
+    """Theirs, for the last draft."""
+    advice: Advice
 
 
 class StageRun:
@@ -23,14 +44,20 @@ class StageRun:
     and `advance`. Any number of drafts may follow the same chord.
     """
 
-    def __init__(self, stage: Stage, trained: Trained, domain: Domain, left_out: tuple[int, ...]) -> None:
+    def __init__(
+        self, stage: Stage, trained: Trained, domain: Domain, left_out: Sequence[int], weights: Sequence[Weights]
+    ) -> None:
+        """`weights` has a set for each of the stage's networks."""
         self.stage, self.trained, self.domain, self.left_out = stage, trained, domain, left_out
+        self.listeners = [Listener(stage, *pair) for pair in zip(stage.networks, weights, strict=True)]
         self.restart()
 
     def restart(self) -> None:
         """Forget every chord of the tune."""
         self.rows: Ints = np.zeros((256, WIDTH), np.int32)
         self.used = 0
+        for listener in self.listeners:
+            listener.restart()
         self.predictors: dict[int, Predictor] = {}
         for name, system in self.stage.systems:
             shared, attribute = self.trained.counts[name], ATTRIBUTES.index(name)
@@ -48,9 +75,23 @@ class StageRun:
             for predictor in self.predictors.values():
                 predictor.choose_from(new)
 
-    def predict(self, attribute: int, drafts: Ints, tallied: bool = False) -> Choices:
+    def predict(self, attribute: int, drafts: Ints) -> Choices:
+        return self.consult(attribute, drafts).choices
+
+    def consult(self, attribute: int, drafts: Ints, tallied: bool = False) -> Panel:
         link(self.rows, drafts)
-        return self.predictors[attribute].predict(self.rows, drafts, tallied)
+        predictor = self.predictors[attribute]
+        listeners = [listener for listener in self.listeners if attribute in listener.encoder.attributes]
+        advised = any(listener.network.advised for listener in listeners)
+        counted, advice = predictor.advise(self.rows, drafts, tallied, advised)
+        members = [listener.predict(attribute, self.rows, drafts, counted, advice) for listener in listeners]
+        members += [counted.logs] * (not listeners or (bool(len(predictor.counts.codes.salts)) and not advised))
+        logs, weights = members[0], _WHOLE
+        if len(members) > 1:
+            logs, weights = mean_of(
+                np.array(members), counted.cuts, predictor.recipe.geometric, predictor.system.ensemble_bias
+            )
+        return Panel(Choices(counted.cuts, counted.values, logs), listeners, members, weights, advice)
 
     def advance(self, drafts: Ints) -> Ints:
         """Keep finished drafts, and return the numbers by which others can follow them."""
@@ -61,6 +102,8 @@ class StageRun:
         link(self.rows, self.rows[start:stop])
         for predictor in self.predictors.values():
             predictor.counts.add_rows(self.rows, start, stop)
+        for listener in self.listeners:
+            listener.add_rows(self.rows, start, stop, self.predictors)
         return np.arange(start, stop)
 
     def path(self, row: int) -> Ints:
@@ -79,18 +122,27 @@ def ancestors(previous: Ints, index: int) -> list[int]:
     return found[::-1]
 
 
-def start_runs(model: Model, corpus: Corpus, modes: tuple[int, ...], left_out: tuple[int, ...]) -> list[StageRun]:
-    """A run for each stage, knowing nothing of the pieces `left_out`."""
+def start_runs(
+    model: Model,
+    corpus: Corpus,
+    modes: tuple[int, ...],
+    left_out: tuple[int, ...],
+    tune: str = "",
+    progress: Progress = quietly,
+) -> list[StageRun]:
+    """A run for each stage, knowing nothing of the pieces `left_out`, nor of the tune that has this outline."""
     runs = []
     for stage in model.stages:
         trained = shared_training(
-            stage, corpus, modes if all(system.by_mode for _, system in stage.systems) else (0, 1)
+            replace(stage, networks=()), corpus, modes if all(system.by_mode for _, system in stage.systems) else (0, 1)
         )
         kept = ~np.isin(corpus.owners[trained.origins], left_out)
         if not kept.any():
             raise InputError(f"the corpus “{corpus.name}” has nothing to learn from but this tune itself")
         chords = known_chords(corpus, stage.voices == "S", model.domain, left_out)
-        runs.append(StageRun(stage, trained, stage_domain(stage, chords, trained.rows[kept, DURATION]), left_out))
+        domain = stage_domain(stage, chords, trained.rows[kept, DURATION])
+        weights = [weights_for_tune(stage, n, model.domain, corpus, tune, left_out, progress) for n in stage.networks]
+        runs.append(StageRun(stage, trained, domain, left_out, weights))
     return runs
 
 

@@ -8,11 +8,13 @@ import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
 from mvs_engine.corpus import Corpus
+from mvs_engine.corpus.tunes import outline_of
 from mvs_engine.errors import InputError
 from mvs_engine.models.run import start_runs
 from mvs_engine.models.spec import Model, Task
 from mvs_engine.music import Score
-from mvs_engine.music.slices import slice_score
+from mvs_engine.music.slices import Slices, slice_score
+from mvs_engine.progress import Progress, quietly
 from mvs_engine.viewpoints.chords import DURATION, ROOM, expand
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
@@ -40,17 +42,15 @@ class Profile:
         return float(self.surprise.sum(axis=0).mean())
 
 
-class Reading:
-    """A model following a piece. It knows no setting of the piece's tune, and it belongs to one thread."""
+class Following:
+    """A model following the slices of a piece. It knows no setting of the piece's tune, and belongs to one thread."""
 
-    def __init__(self, score: Score, model: Model, corpus: Corpus) -> None:
-        self.model, self.corpus, self.left_out = model, corpus, corpus.settings_of(score)
-        self.score = score.melody_alone() if model.melodic else score
-        self.slices = slices = slice_score(self.score)
+    def __init__(self, slices: Slices, tune: str, model: Model, corpus: Corpus, progress: Progress = quietly) -> None:
+        self.slices, self.model, self.corpus, self.left_out = slices, model, corpus, corpus.settings_of(tune)
         expanded = [expand(slices, np.zeros(len(slices), int), stage.given, stage.voices) for stage in model.stages]
         if not len(expanded[0][0]):
             raise InputError(f"{model.title} needs all four voices; harmonise the tune first")
-        self.runs = start_runs(model, corpus, tuple(np.unique(slices["minor"]).tolist()), self.left_out)
+        self.runs = start_runs(model, corpus, tuple(np.unique(slices["minor"]).tolist()), self.left_out, tune, progress)
         self.origins = [origins for _, origins in expanded]
         """For each stage, the slice at which each of its chords starts."""
         self.chords = np.unique(np.concatenate(self.origins))
@@ -74,3 +74,11 @@ class Reading:
                     above = choices.shares() >= (thresholds or {}).get(task, 0)
                     survivors[cells] = np.add.reduceat(above, choices.cuts[:-1], dtype=int)
         return Profile(tuple(tasks), self.slices["tick"][self.chords], surprise / BIT, entropy / BIT, survivors)
+
+
+class Reading(Following):
+    """The same, of a score."""
+
+    def __init__(self, score: Score, model: Model, corpus: Corpus, progress: Progress = quietly) -> None:
+        self.score = score.melody_alone() if model.melodic else score
+        super().__init__(slice_score(self.score), outline_of(score), model, corpus, progress)

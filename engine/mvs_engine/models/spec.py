@@ -1,10 +1,12 @@
 """What a model is made of. Versions 0 to 3 differ only in these values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from mvs_engine.errors import InputError
 from mvs_engine.music import VOICE_NAMES, VOICES
+from mvs_engine.networks.design import Network
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 from mvs_engine.words import listed
@@ -39,6 +41,8 @@ class System:
     """Whose rule shares out the probability that escapes past order 0."""
     by_mode: bool = True
     """Whether major and minor have counts of their own."""
+    ensemble_bias: float = 1.0
+    """Between the networks that predict the attribute, and the viewpoints' mean."""
     stm: "System | None" = None
     """Beside a long-term model, the short-term one may have its own viewpoints, bias, order and kind of PPM."""
 
@@ -62,15 +66,42 @@ class Stage:
     """Each attribute that is predicted, in turn, with its system."""
     attributes: tuple[str, ...] = ATTRIBUTES
     """All three, in the order in which they become known."""
+    networks: tuple[Network, ...] = ()
 
     def system(self, attribute: str) -> System:
         return dict(self.systems)[attribute]
+
+    def with_system(self, attribute: str, system: System) -> "Stage":
+        """A network that took the old system's advice must learn again."""
+        stale = replace(system, ensemble_bias=0) != replace(dict(self.systems).get(attribute, system), ensemble_bias=0)
+        networks = tuple(
+            replace(network, weights=())
+            if stale and network.advised and attribute in self.outputs(network)
+            else network
+            for network in self.networks
+        )
+        return replace(self, systems=tuple((dict(self.systems) | {attribute: system}).items()), networks=networks)
+
+    def outputs(self, network: Network) -> dict[str, list[Viewpoint]]:
+        """A network's outputs, by the attribute that completes each."""
+        found: dict[str, list[Viewpoint]] = {name: [] for name, _ in self.systems}
+        for viewpoint in network.outputs:
+            names = [name for name in self.attributes if viewpoint.depends_on(name, self.predicted)]
+            if names and names[-1] in found:
+                found[names[-1]].append(viewpoint)
+        return {name: viewpoints for name, viewpoints in found.items() if viewpoints}
 
     def viewpoints(self, attribute: str, systems: Iterable[System] = ()) -> list[Viewpoint]:
         """Those that can predict the attribute, from its own system or from all of `systems`."""
         sides = (side for system in systems or [self.system(attribute)] for side in system.sides)
         every = dict.fromkeys(viewpoint for side in sides for viewpoint in side.viewpoints)
         return [viewpoint for viewpoint in every if viewpoint.predicts(attribute, self.predicted)]
+
+    def check(self, viewpoint: Viewpoint) -> None:
+        if any(VOICES[term.voice] not in self.voices for term in viewpoint.terms):
+            raise InputError(f"{viewpoint} looks at a voice outside its stage, which has {self.voices}")
+        if "S" not in self.given and any(term.looks_ahead for term in viewpoint.terms):
+            raise InputError(f"{viewpoint} looks ahead at the melody, which its stage is not given")
 
     @property
     def voices(self) -> str:
@@ -109,6 +140,19 @@ class Model:
     def melodic(self) -> bool:
         return self.stages[-1].voices == "S"
 
+    @property
+    def networks(self) -> list[Network]:
+        return [network for stage in self.stages for network in stage.networks]
+
+    @property
+    def trained(self) -> bool:
+        """Whether it has weights of its own. Otherwise its networks learn from whichever corpus it is given."""
+        return any(network.weights for network in self.networks)
+
+    def with_networks(self, change: Callable[[Stage, Network], Network]) -> "Model":
+        stages = (replace(stage, networks=tuple(change(stage, n) for n in stage.networks)) for stage in self.stages)
+        return replace(self, stages=tuple(stages))
+
     def stage_of(self, task: Task) -> Stage:
         return next(stage for stage in self.stages if stage.predicted == task.predicted)
 
@@ -117,7 +161,7 @@ class Model:
 
     def with_system(self, task: Task, system: System) -> "Model":
         old = self.stage_of(task)
-        new = replace(old, systems=tuple((dict(old.systems) | {task.attribute: system}).items()))
+        new = old.with_system(task.attribute, system)
         return replace(self, stages=tuple(new if stage is old else stage for stage in self.stages))
 
     @property

@@ -14,14 +14,16 @@ def _outline(model: Model) -> object:
 
 
 def can_mix(model: Model, other: Model) -> bool:
-    return other != model and _outline(other) == _outline(model)
+    return other != model and not model.networks and not other.networks and _outline(other) == _outline(model)
 
 
 def hybrid(model: Model, others: Sequence[Model], folds: CrossValidation, progress: Progress = quietly) -> Model:
     """`model`, with any system that one of the others does better. Each system brings its threshold."""
     donors = [model, *(replace(other, domain=model.domain) for other in others if can_mix(model, other))]
     if len(donors) == 1:
-        raise InputError(f"a hybrid needs another model with the same stages as {model.title}")
+        raise InputError(
+            f"a hybrid needs another model with the same stages as {model.title}, and neither may have networks"
+        )
     bits = [folds.evaluate(donor, progress).tasks for donor in donors]
     best = {task: donors[min(range(len(donors)), key=lambda index: bits[index][str(task)])] for task in model.tasks}
     for task, donor in best.items():

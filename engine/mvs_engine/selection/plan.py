@@ -54,6 +54,8 @@ class Plan:
 
     def groups(self, model: Model) -> list[tuple[Task, ...]]:
         """The tasks that share each system to be selected."""
+        if model.networks:
+            raise InputError(f"{model.name} has networks, which are trained: select viewpoints on a model without")
         names = {task: (task.attribute.lower(), str(task).lower()) for task in model.tasks}
         for name in self.tasks:
             if not any(name.lower() in own for own in names.values()):

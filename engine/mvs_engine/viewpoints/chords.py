@@ -10,7 +10,7 @@ from mvs_engine.arrays import Flags, Ints
 from mvs_engine.jit import kernel
 from mvs_engine.music import VOICES
 from mvs_engine.music.slices import Slices, unpack
-from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
+from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS, melody_notes
 
 # The attributes come first.
 DURATION, CONT, PITCH, ONSET, COUNT, TACTUS, TONIC = range(7)
@@ -25,7 +25,11 @@ THREAD_TEST = THREAD_LAST + THREAD_COUNT
 SETTING = {name: THREAD_TEST + index for index, name in enumerate(dict.fromkeys([*_KNOWN, *_SETTINGS]))}
 POSITION, MINOR, OPENS_PHRASE = SETTING["PositionInBar"], SETTING["Mode"], SETTING["FirstInPhrase"]
 LAST_DOWNBEAT = SETTING["FirstInBar"] - THREAD_COUNT
-WIDTH = THREAD_TEST + len(SETTING)
+FORESIGHT = 4
+NEXT = {name: THREAD_TEST + len(SETTING) + index for index, name in enumerate(("Pitch", "Duration", "Metre", "Phrase"))}
+"""Columns about the melody's next notes, a byte to a note. Past its end they are 0."""
+NEXT_PITCH = NEXT["Pitch"]
+WIDTH = THREAD_TEST + len(SETTING) + len(NEXT)
 
 
 def voice_bits(voices: str) -> int:
@@ -46,8 +50,26 @@ def as_rows(slices: Slices) -> Ints:
     rows[:, TONIC], rows[:, PREVIOUS] = 7 * slices["tonic"].astype(int) % 12, -1
     rows[:, TACTUS] = np.maximum(slices["bar_length"] // slices["pulses"], 1)
     for name, setting in _SETTINGS.items():
-        rows[:, SETTING[name]] = setting(slices)
+        if not PRIMITIVES[name].ahead:
+            rows[:, SETTING[name]] = setting(slices)
     return rows
+
+
+def look_ahead(rows: Ints, slices: Slices, origins: Ints) -> None:
+    """Tell rows, which start at these of some whole pieces' slices, what the melody does next.
+
+    It goes by the melody's own notes, so it says nothing of where other voices will cut them.
+    """
+    for name, setting in _SETTINGS.items():
+        if PRIMITIVES[name].ahead:
+            rows[:, SETTING[name]] = setting(slices)[origins]
+    starts, notes = melody_notes(slices)
+    own, lengths = slices[starts], np.add.reduceat(slices["duration"] * (slices["pitch"] & 127 > 0), starts)
+    values = np.column_stack([own["pitch"] & 127, lengths.clip(1, 127), _SETTINGS["Metre"](own) + 1, own["phrase"] + 2])
+    packed, goes_on = np.zeros_like(values), np.r_[own["piece"][:-1] != -1, False][:, None]
+    for _ in range(FORESIGHT):
+        packed = np.roll(packed << 8 | values, -1, axis=0) * goes_on
+    rows[:, NEXT_PITCH:] = packed[notes[origins]]
 
 
 def complete(slices: Slices, voices: str) -> Flags:
@@ -64,11 +86,12 @@ def expand(slices: Slices, owners: Ints, given: str, voices: str) -> tuple[Ints,
     origins = np.flatnonzero(complete(slices, "S" if voices == "S" else VOICES))
     if not len(origins):
         return as_rows(slices[:0]), origins
-    slices, opens = slices[origins], np.diff(owners[origins], prepend=-1) != 0
+    every, slices, opens = slices, slices[origins], np.diff(owners[origins], prepend=-1) != 0
     ends = slices["onset"] + slices["duration"]
     cont = np.where(opens | (slices["onset"] != np.roll(ends, 1)), 0, slices["cont"])
     starts = np.flatnonzero(~cont & voice_bits(voices))
     rows = as_rows(slices[starts])
+    look_ahead(rows, every, origins[starts])
     rows[:, CONT] = cont[starts] & voice_bits(voices)
     rows[:, PITCH] &= pitch_bits(voices)
     rows[:, DURATION] = np.add.reduceat(slices["duration"], starts)

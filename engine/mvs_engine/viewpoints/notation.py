@@ -7,9 +7,18 @@ from typing import NamedTuple
 
 from mvs_engine.errors import InputError
 from mvs_engine.music import VOICE_NAMES, VOICES
+from mvs_engine.viewpoints.chords import FORESIGHT, NEXT
 from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
+from mvs_engine.words import counted, listed
 
 _GROUP = r"\(([^()]+)\)([SATB]+)"
+HINDSIGHT = 8
+FORESEEN = tuple(
+    name
+    for name, primitive in PRIMITIVES.items()
+    if name in NEXT
+    or (primitive.source == "Pitch" and primitive.by_voice and primitive.origin in ("", "tonic", "previous"))
+)
 _RANKS = {name: rank for rank, name in enumerate(PRIMITIVES)}
 
 
@@ -17,18 +26,25 @@ class Term(NamedTuple):
     voice: int
     name: str
     thread: str = ""
+    offset: int = 0
+    """So many chords before this one, or if positive, so many melody notes after it."""
 
     def __str__(self) -> str:
-        return f"{self.name}@{self.thread}" if self.thread else self.name
+        return self.name + f"@{self.thread}" * bool(self.thread) + f"{self.offset:+}" * bool(self.offset)
 
     def sees(self, voices: str) -> bool:
-        """Whether it depends on these voices. All the voices of a chord share its duration and its harmony."""
+        """Whether it depends on these voices now. All the voices of a chord share its duration and its harmony."""
         primitive = PRIMITIVES[self.name]
-        return VOICES[self.voice] in voices or primitive.whole or primitive.source == "Duration"
+        return not self.offset and (VOICES[self.voice] in voices or primitive.whole or primitive.source == "Duration")
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self.offset > 0 or PRIMITIVES[self.name].ahead
 
     @property
     def words(self) -> str:
-        return f"{PRIMITIVES[self.name].words} {THREADS.get(self.thread, '')}".strip()
+        when = f"{counted(self.offset, 'note')} ahead" if self.offset > 0 else f"{counted(-self.offset, 'chord')} back"
+        return " ".join(filter(None, [PRIMITIVES[self.name].words, THREADS.get(self.thread), when * bool(self.offset)]))
 
 
 @dataclass(frozen=True)
@@ -51,7 +67,7 @@ class Viewpoint:
     @classmethod
     def of(cls, terms: Iterable[Term]) -> "Viewpoint":
         """In one order, so that a link equals the same link written the other way round."""
-        return cls(tuple(sorted(set(terms), key=lambda term: (term.voice, _RANKS[term.name], term.thread))))
+        return cls(tuple(sorted(set(terms), key=lambda term: (term.voice, _RANKS[term.name], *term[2:]))))
 
     def on(self, voice: str) -> tuple[str, ...]:
         """The primitives on one voice."""
@@ -61,7 +77,12 @@ class Viewpoint:
         return len(set(map(self.on, voices))) == 1
 
     def predicts(self, attribute: str, voices: str) -> bool:
-        return any(VOICES[term.voice] in voices and PRIMITIVES[term.name].source == attribute for term in self.terms)
+        own = (term for term in self.terms if VOICES[term.voice] in voices and not term.offset)
+        return any(PRIMITIVES[term.name].source == attribute for term in own)
+
+    def depends_on(self, attribute: str, voices: str) -> bool:
+        """The same, and through the duration or the harmony of any voice."""
+        return any(term.sees(voices) and PRIMITIVES[term.name].source == attribute for term in self.terms)
 
     def _groups(self) -> list[tuple[list[Term], list[int]]]:
         groups: dict[tuple[str, ...], tuple[list[Term], list[int]]] = {}
@@ -90,11 +111,16 @@ class Viewpoint:
 
 
 def parse_term(voice: int, text: str) -> Term:
-    name, threaded, thread = text.partition("@")
+    stem, *steps = re.split(r"(?=[+-]\d{1,2}$)", text.replace("−", "-"))
+    (name, threaded, thread), offset = stem.partition("@"), int(steps[0]) if steps else 0
     if name not in PRIMITIVES:
         raise InputError(f"there is no viewpoint “{name}”; there are {', '.join(PRIMITIVES)}")
     if threaded and thread not in THREADS:
         raise InputError(f"“{text}” cannot be threaded at “{thread}”, only at {', '.join(THREADS)}")
     if threaded and (PRIMITIVES[name].origin in ("bar", "phrase", "piece") or PRIMITIVES[name].source == "Count"):
         raise InputError(f"{name} cannot be threaded")
-    return Term(voice, name, thread)
+    if not -HINDSIGHT <= offset <= FORESIGHT:
+        raise InputError(f"“{text}” must be from {HINDSIGHT} chords back to {FORESIGHT} notes ahead")
+    if offset > 0 and (voice or thread or name not in FORESEEN):
+        raise InputError(f"“{text}”: only the soprano can be seen ahead, unthreaded, and only its {listed(FORESEEN)}")
+    return Term(voice, name, thread, offset)

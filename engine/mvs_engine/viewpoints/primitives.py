@@ -22,7 +22,7 @@ class Primitive:
     """What a musician would call it."""
     description: str
     source: str = "Setting"
-    """Duration, Cont, Pitch, Onset, Count, or Setting: something that the tune alone decides."""
+    """Duration, Cont, Pitch, Onset, Count, Room, or Setting: something that the tune alone decides."""
     origin: str = ""
     """Nothing, the `tonic` or `tactus`, the `previous` chord, or the first of the `bar`, `phrase` or `piece`."""
     shape: Callable[[Array, bool, tuple[float, float]], Array] | None = None
@@ -30,6 +30,8 @@ class Primitive:
     setting: Callable[[Slices], Array] | None = None
     whole: bool = False
     """Whether it reads all the stage's voices at once, whichever it is written on."""
+    ahead: bool = False
+    """Whether it reads melody notes that are still to come, which only a stage that is given the melody may do."""
 
     @property
     def by_voice(self) -> bool:
@@ -48,6 +50,24 @@ def _metre(slices: Slices) -> Array:
 def _primary_downbeat(slices: Slices) -> Array:
     opening = np.maximum.accumulate(np.arange(len(slices)) * (slices["phrase"] == 1))
     return np.asarray((slices["position"] == 0) & (slices["onset"] - slices["onset"][opening] < slices["bar_length"]))
+
+
+def melody_notes(slices: Slices) -> tuple[Array, Array]:
+    """The slice at which each melody note starts, and the note that each slice is under or after."""
+    struck = (slices["pitch"] & 127 > 0) & (slices["cont"] & 1 == 0)
+    return np.flatnonzero(struck), (np.cumsum(struck) - 1).clip(0)
+
+
+def _cadences(slices: Slices) -> tuple[Array, Array]:
+    """For each slice, how many melody notes later its phrase ends, and the slice of that note."""
+    starts, notes = melody_notes(slices)
+    ends = np.r_[np.flatnonzero(slices["phrase"][starts] == -1), len(starts) - 1]
+    coming = ends[np.searchsorted(ends[:-1], notes)]
+    return coming - notes, starts[coming]
+
+
+def _cadence_degree(slices: Slices) -> Array:
+    return np.asarray(((slices["pitch"][_cadences(slices)[1]] & 127) - 7 * slices["tonic"].astype(int)) % 12)
 
 
 def _setting(words: str, description: str, value: Callable[[Slices], Array]) -> Primitive:
@@ -101,7 +121,7 @@ _FROM_THESIS = {
     "LastInPiece": _setting("close", "Whether it is under the last note.", lambda s: s["piece"] == -1),
 }
 
-# Those that the thesis proposes in §10.2.1, and two of IDyOM's.
+# Those that the thesis proposes in §10.2.1, two of IDyOM's, and one of our own.
 _FURTHER = {
     "ExtendedScaleDegree": Primitive(
         "scale degree with its octave", "Semitones above the lowest tonic, so that octaves differ.", "Pitch", "tonic"
@@ -121,8 +141,20 @@ _FURTHER = {
         "previous",
         lambda s, *_: np.fmod(s, 12),
     ),
+    "Room": Primitive("time until a given voice moves", "The longest that the chord could last.", "Room"),
 }
-PRIMITIVES = _FROM_THESIS | _FURTHER
+_AHEAD = {
+    "ToCadence": Primitive(
+        "notes to the cadence",
+        "How many melody notes are left in the phrase, counted up to five.",
+        setting=lambda s: _cadences(s)[0].clip(max=5),
+        ahead=True,
+    ),
+    "CadenceDegree": Primitive(
+        "coming cadence", "The scale degree on which the melody's phrase will end.", setting=_cadence_degree, ahead=True
+    ),
+}
+PRIMITIVES = _FROM_THESIS | _FURTHER | _AHEAD
 
 THREADS = {
     "Tactus": "on the beats",

@@ -5,6 +5,7 @@ own hash, any number of terms fit, and what the candidates for a chord have in c
 once. Two symbols coincide by chance about once in 2**60 pairs.
 """
 
+import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,16 +15,25 @@ from mvs_engine.arrays import Floats, Ints
 from mvs_engine.jit import inner
 from mvs_engine.theory.chords import root_symbol
 from mvs_engine.viewpoints import chords
-from mvs_engine.viewpoints.chords import CONT, DURATION, MINOR, PITCH, TONIC
+from mvs_engine.viewpoints.chords import CONT, DURATION, MINOR, NEXT_PITCH, PITCH, PREVIOUS, THREAD_COUNT, TONIC
 from mvs_engine.viewpoints.notation import Term, Viewpoint
 from mvs_engine.viewpoints.primitives import PRIMITIVES
 
-SOURCE, VOICE, ORIGIN, TEST, PREDICTED, SALT = range(6)
+SOURCE, VOICE, ORIGIN, TEST, PREDICTED, SALT, OFFSET = range(7)
 NONE = -1
 EVERY_VOICE = 4
 UNDEFINED = 0
+WILD = 1000
+"""The value of a term that looks past either end of the piece, or at a chord on which it is undefined."""
 
-_SOURCES = {"Duration": DURATION, "Cont": CONT, "Pitch": PITCH, "Onset": chords.ONSET, "Count": chords.COUNT}
+_SOURCES = {
+    "Duration": DURATION,
+    "Cont": CONT,
+    "Pitch": PITCH,
+    "Onset": chords.ONSET,
+    "Count": chords.COUNT,
+    "Room": chords.ROOM,
+}
 _ORIGINS = {
     "": NONE,
     "tactus": chords.TACTUS,
@@ -51,12 +61,13 @@ class Codes(NamedTuple):
 
 def compile_viewpoints(viewpoints: Sequence[Viewpoint], predicted: str, tessitura: Floats, by_mode: bool) -> Codes:
     terms = [term for viewpoint in viewpoints for term in viewpoint.terms]
-    salts = np.random.default_rng(0).integers(-(2**63), 2**63, len(terms) + 2 * len(viewpoints)) | 1
-    table = np.zeros((len(terms), 6), np.int64)
+    # Saved networks hold symbols, so these must never change, as NumPy's random numbers may.
+    salts = np.frombuffer(hashlib.shake_128(b"salts").digest(8 * (len(terms) + 2 * len(viewpoints))), "<i8") | 1
+    table = np.zeros((len(terms), 7), np.int64)
     shapes = np.zeros((len(terms), 2, 256), np.int64)
     semitones = np.arange(-128, 128)
     for index, term in enumerate(terms):
-        table[index] = *_columns(term), term.sees(predicted), salts[index]
+        table[index] = *_columns(term), term.sees(predicted), salts[index], term.offset
         shape, (low, high) = PRIMITIVES[term.name].shape, tessitura[term.voice]
         for minor in (False, True):
             shapes[index, int(minor)] = salts[index] * (shape(semitones, minor, (low, high)) if shape else semitones)
@@ -70,6 +81,8 @@ def _columns(term: Term) -> tuple[int, int, int, int]:
     origin, test = _ORIGINS[primitive.origin], chords.SETTING.get(term.thread, NONE)
     if term.thread and origin == chords.PREVIOUS:
         origin = test - chords.THREAD_COUNT
+    if term.offset > 0:
+        source = chords.NEXT.get(term.name, NEXT_PITCH)
     return source, EVERY_VOICE if primitive.whole else term.voice, origin, test
 
 
@@ -104,15 +117,41 @@ def _code(codes: Codes, index: int, minor: int, origin: int, whole: int) -> int:
 
 
 @inner
+def _is_defined(term: Ints, now: Ints) -> bool:
+    return bool((term[TEST] == NONE or now[term[TEST]] != 0) and (term[ORIGIN] <= TONIC or now[term[ORIGIN]] >= 0))
+
+
+@inner
+def _distant_code(codes: Codes, index: int, rows: Ints, now: Ints) -> int:
+    term, minor = codes.terms[index], now[MINOR] + 0
+    if term[OFFSET] > 0:
+        ahead = now[term[SOURCE]] << 8 | now[PITCH] & 127
+        value, before = ahead >> 8 * term[OFFSET] & 127, ahead >> 8 * (term[OFFSET] - 1) & 127
+        if value and term[SOURCE] == NEXT_PITCH:
+            origin = before if term[ORIGIN] == PREVIOUS else now[TONIC] * (term[ORIGIN] == TONIC)
+            return int(codes.shapes[index, minor, value - origin + 128])
+        return int((value or WILD) * term[SALT])
+    back = PREVIOUS if term[TEST] == NONE else term[TEST] - THREAD_COUNT
+    row = now[back] + 0
+    for _ in range(-1 - term[OFFSET]):
+        row = rows[row, back] + 0 if row >= 0 else row
+    if row < 0 or not _is_defined(term, rows[row]):
+        return int(WILD * term[SALT])
+    return _code(codes, index, minor, _origin(term, rows, rows[row]), rows[row, term[SOURCE]] + 0)
+
+
+@inner
 def known_part(codes: Codes, viewpoint: int, rows: Ints, now: Ints, unknown: int) -> int:
     """The sum of the terms that are settled, or UNDEFINED. `unknown` has a bit for each attribute that is not."""
     minor = now[MINOR] + 0
     total = codes.salts[viewpoint, minor]
     for index in range(codes.first[viewpoint], codes.first[viewpoint + 1]):
         term = codes.terms[index]
-        if (term[TEST] != NONE and not now[term[TEST]]) or (term[ORIGIN] > TONIC and now[term[ORIGIN]] < 0):
+        if term[OFFSET]:
+            total += _distant_code(codes, index, rows, now)
+        elif not _is_defined(term, now):
             return UNDEFINED
-        if not (term[PREDICTED] and unknown >> min(term[SOURCE], PITCH + 1) & 1):
+        elif not (term[PREDICTED] and unknown >> min(term[SOURCE], PITCH + 1) & 1):
             total += _code(codes, index, minor, _origin(term, rows, now), now[term[SOURCE]] + 0)
     return int(total)
 

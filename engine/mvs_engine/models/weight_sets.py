@@ -1,0 +1,96 @@
+"""Finding weights that have never heard a tune: the network's own, ready-made ones, the cache's, or new ones."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+
+from mvs_engine.corpus import Corpus
+from mvs_engine.corpus.tunes import same_tune
+from mvs_engine.errors import InputError
+from mvs_engine.models.files import load_model
+from mvs_engine.models.learning import can_train, learn
+from mvs_engine.models.spec import Model, Stage
+from mvs_engine.networks.archives import packed, unpacked
+from mvs_engine.networks.design import Network
+from mvs_engine.networks.weights import Weights
+from mvs_engine.progress import Progress
+from mvs_engine.storage import ENGINE, cache_folder, fingerprint, write_whole
+
+# A change to any of this code may change what is learnt.
+LEARNING_CODE = ("networks/*.py", "viewpoints/*.py", "models/encoding.py", "models/learning.py", "models/ppm.py")
+READY_MADE = files("mvs_resources") / "neural.npz"
+_locks: dict[str, threading.Lock] = {}
+
+
+@cache
+def _code() -> bytes:
+    return fingerprint(path.read_bytes() for pattern in LEARNING_CODE for path in sorted(ENGINE.glob(pattern))).encode()
+
+
+@cache
+def _shipped() -> Model:
+    return load_model(str(READY_MADE))
+
+
+def _ready_made(stage: Stage, design: Network) -> Sequence[Weights]:
+    """`neural` comes trained on the default corpus, so that it needs neither the extra nor a wait."""
+    networks = [n for own in _shipped().stages if own.given == stage.given for n in own.networks] if stage.given else []
+    return next((network.weights for network in networks if replace(network, weights=()) == design), ())
+
+
+def weights_for_tune(
+    stage: Stage, network: Network, domain: str, corpus: Corpus, tune: str, left_out: Sequence[int], progress: Progress
+) -> Weights:
+    """`tune` is an outline, and `left_out` the corpus's settings of it. One set serves all the tunes of a fold."""
+    settings = {corpus.pieces[piece].outline for piece in left_out}
+    if network.weights:
+        for weights in network.weights:
+            if settings.isdisjoint(weights.tunes) and not (tune and same_tune([tune], weights.tunes).any()):
+                return weights
+        if not can_train():
+            raise InputError(
+                "the network was trained on this tune, and training it again without needs the “train” extra"
+            )
+    folds = corpus.usual_folds if left_out and len(set(corpus.tunes)) > 1 else []
+    without = sorted(piece for fold in folds if set(fold) & set(left_out) for piece in fold)
+    return weights_without(stage, network, domain, corpus, without, "tune", progress)
+
+
+def weights_without(
+    stage: Stage, network: Network, domain: str, corpus: Corpus, left_out: Sequence[int], split: str, progress: Progress
+) -> Weights:
+    """Those learnt from exactly the rest of the corpus."""
+    # Learning online starts from the same weights as the long-term model's.
+    tunes, design = corpus.outlines_without(left_out), replace(network, weights=(), memory=network.memory.rstrip("+"))
+    for weights in (*network.weights, *_ready_made(stage, design)):
+        if weights.tunes == tunes:
+            return weights
+    advisers = stage.systems if network.advised else ()
+    recipe = (
+        design,
+        stage.given,
+        stage.predicted,
+        stage.attributes,
+        advisers,
+        domain,
+        list(left_out),
+        split,
+        corpus.name,
+    )
+    key = fingerprint([_code(), ascii(recipe).encode(), corpus.signature])
+    path, lock = cache_folder() / "networks" / f"{key}.npz", _locks.setdefault(key, threading.Lock())
+    while not lock.acquire(timeout=0.1):
+        progress("Waiting for the network", 0)
+    try:
+        with suppress(OSError, InputError, LookupError):
+            return unpacked(path.read_bytes())[1][0]
+        weights = learn(stage, design, domain, corpus, left_out, split, progress)
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, packed({}, [weights]))
+        return weights
+    finally:
+        lock.release()

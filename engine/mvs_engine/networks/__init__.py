@@ -1,0 +1,1 @@
+"""Neural networks over viewpoints (Cherla 2016). Only `fitting` needs the `train` extra."""
