@@ -19,6 +19,7 @@ from mvs_studio.sound.outputs import MidiPort, midi_ports
 from mvs_studio.state import edits
 from mvs_studio.state.document import NO_NOTES, Document, Selection
 from mvs_studio.state.preferences import recalled
+from mvs_studio.state.studio import BEST_MODEL, OPENING_MODELS
 from mvs_studio.writing.midi_keyboard import midi_keyboards
 
 if TYPE_CHECKING:
@@ -268,7 +269,14 @@ class Menus:
     def _list_models(self) -> None:
         chosen = self.studio.document.models
         self.models.clear()
-        for model in dict.fromkeys([*filter(can_harmonise, self.studio.shelf.models.values()), *chosen]):
+        shelf = self.studio.shelf
+        every = dict.fromkeys([*filter(can_harmonise, shelf.models.values()), *chosen])
+        research = [
+            model for model in every if model.name in shelf.built_in and model.name not in (*OPENING_MODELS, BEST_MODEL)
+        ]
+        for model in [*(model for model in every if model not in research), *research]:
+            if model is next(iter(research), None):
+                self.models.addSection("Research")
             action = self._switch(
                 self.models, model.title.replace("&", "&&"), model in chosen, partial(self._choose_model, model)
             )

@@ -10,7 +10,7 @@ from typing import NoReturn
 from mvs_engine.errors import InputError
 from mvs_studio.cli.reporting import Report, complain
 
-USUAL_MODELS = {"compose": "v0", "classify": "v0", "train": "rtdrbm"}
+USUAL_MODELS = {"compose": "v0", "classify": "v0", "train": "rtdrbm", "evaluate": "v3", "select": "v3"}
 DIALECTS = ("uk", "us", "figures", "symbols")
 
 
@@ -38,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     tune.add_argument("--key", help="correct the key, as in “D dorian”")
     tune.add_argument("--metre", help="correct the time signature, as in 3/4")
     tune.add_argument("--pickup", type=float, metavar="CROTCHETS", help="correct the length of the pickup")
-    model.add_argument("--model", help="v0, v1, v2, v3, neural or another built-in model, or a model file")
+    model.add_argument("--model", help="blend, v0 to v9, neural or another built-in model, or a model file")
     for learning in (model, style):
         learning.add_argument(
             "--corpus", action="append", help="bach, hymnal, a folder of scores or a JSON file; repeat to combine"
@@ -122,6 +122,7 @@ def _add_worksheet(worksheet: argparse.ArgumentParser) -> None:
 def _add_selection(select: argparse.ArgumentParser) -> None:
     add = select.add_argument
     add("-o", "--output", required=True, metavar="MODEL.json", help="a file, or a folder")
+    add("--version", default="", metavar="N", help="shape the model's contexts as version 4, 5a, 5b, 5c, 6, 7, 8 or 9")
     add("--method", choices=("VS1", "VS2", "VS3"), type=str.upper, default="VS3")
     add("--task", action="append", default=[], help="only this attribute, or a task such as “B Pitch”")
     add("--together", action="store_true", help="one system for all of a stage's attributes")
@@ -161,7 +162,7 @@ def _add_training(train: argparse.ArgumentParser) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     options.corpus = getattr(options, "corpus", None) or ["bach"]
-    options.model = getattr(options, "model", None) or USUAL_MODELS.get(options.command, "v3")
+    options.model = getattr(options, "model", None) or USUAL_MODELS.get(options.command, "blend")
     options.texture = getattr(options, "texture", None) or ("plain" if options.command == "worksheet" else "style")
     try:
         report: Report = import_module(f"mvs_studio.cli.{options.command}").run(options)

@@ -19,7 +19,13 @@ from mvs_studio.sound.player import Player
 from mvs_studio.state.document import Take
 
 T = TypeVar("T")
-ATTRIBUTE_WORDS = {"Duration": "length", "Cont": "held or struck", "Pitch": "notes"}
+ATTRIBUTE_WORDS = {
+    "Duration": "length",
+    "Cont": "held or struck",
+    "Pitch": "notes",
+    "Harmony": "root and kind",
+    "Cadence": "end of the phrase",
+}
 
 
 class Subject(NamedTuple):

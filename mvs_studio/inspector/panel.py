@@ -109,8 +109,7 @@ class Inspector(QWidget):
             numbers = f"{percent(explanation.chosen.probability)}: surprise {surprise:.2f} bits, entropy {entropy:.2f}"
             self.heading.setText(f"{self.bench.name(explanation.chosen)} at {place}\n{numbers}")
         self.sentences.setText(" ".join([*explanation.sentences, note]).strip())
-        counts = any(take.model.system(task).viewpoints for task in take.model.tasks)
-        self.tabs.setTabVisible(self.tabs.indexOf(self.passages), counts)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.passages), bool(take.model.viewpoints))
         self.tabs.setTabVisible(self.tabs.indexOf(self.earlier), bool(take.model.networks))
         for page in self._pages.values():
             page.set_subject(self.subject)

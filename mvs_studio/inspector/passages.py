@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QListWidget
 
-from mvs_engine.explanation.decisions import Decision
+from mvs_engine.explanation.decisions import LEARNT, Decision
 from mvs_engine.explanation.passages import Passage, Precedents, precedents
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.words import counted, times
@@ -15,6 +15,7 @@ class PassagesPage(Page):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._sources: list[tuple[Decision, Viewpoint]] = []
+        self._features: set[Viewpoint] = set()
         self.passages: tuple[Passage, ...] = ()
         self.viewpoint = choice("Viewpoint", {}, lambda _: self._look(), "The viewpoint whose counts to look behind")
         self.viewpoint.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -33,6 +34,7 @@ class PassagesPage(Page):
             for v, bits in d.evidence().items()
             if isinstance(v, Viewpoint)
         ]
+        self._features = {o.viewpoint for d in subject.explanation.decisions for o in d.opinions if o.memory == LEARNT}
         said.sort(key=lambda one: (one[0].task.attribute != "Pitch", -one[2]))
         self._sources = [(decision, viewpoint) for decision, viewpoint, _ in said]
         offer(self.viewpoint, {str(number): f"{d.task}: {v.words}" for number, (d, v) in enumerate(self._sources)}, "0")
@@ -52,7 +54,14 @@ class PassagesPage(Page):
             if found.order
             else "though never after the same chord"
         )
-        told = f"Seen this way, the corpus does this {times(found.count)}, {context}. Click to hear, in this key."
+        if found.viewpoint.contexts:
+            context = (
+                f"in context {found.order} of its {len(found.viewpoint.contexts)}"
+                if found.order
+                else "though never in the same context"
+            )
+        context = f", {context}" * (found.viewpoint not in self._features)
+        told = f"Seen this way, the corpus does this {times(found.count)}{context}. Click to hear, in this key."
         self.about.setText(told if found.count else "Seen this way, the corpus never does this.")
         self.list.addItems([f"{passage.title}, bar {passage.bar}" for passage in found.passages])
         self.list.setCurrentRow(0)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from mvs_engine.explanation.decisions import Decision, Opinion
+from mvs_engine.explanation.decisions import LEARNT, Decision, Opinion
 from mvs_engine.explanation.passages import notes_seen
 from mvs_engine.explanation.sentences import percent
 from mvs_engine.words import counted
@@ -107,6 +107,8 @@ def _share(share: float) -> str:
 
 def _line(number: int, opinion: Opinion, chosen: int) -> QTreeWidgetItem:
     probability, heard = float(opinion.probabilities[chosen]), opinion.order >= 0
+    if opinion.memory == LEARNT:
+        return entry([LEARNT, "", "", "", _share(probability)], [number, opinion.weight, None, None, probability])
     count = f"{opinion.counts[opinion.order, chosen]}/{opinion.totals[opinion.order]}" if heard else "–"
     shares = _share(opinion.weight), _share(probability)
     item = entry(
@@ -137,5 +139,8 @@ def _working(decision: Decision) -> str:
     if not decision.geometric:
         return f"The weighted mean is {decision.probability:.4g}, among {size} choices.{silent}"
     means = np.prod([speaker.probabilities**speaker.weight for speaker in decision.speakers], axis=0)
+    if any(opinion.memory == LEARNT for opinion in decision.opinions):
+        total = f"{np.log2(decision.probability):.2f}: a probability of {decision.probability:.4g}"
+        return f"A blind guess among {size} is {-np.log2(size):.2f} bits. With the bits above, that makes {total}."
     quotient = f"{means[decision.chosen]:.4g} ÷ {means.sum():.4g} = {decision.probability:.4g}"
     return f"Weighted geometric mean ÷ its sum over all {size} choices: {quotient}.{silent}"

@@ -19,7 +19,7 @@ from mvs_studio.state.jobs import Job, Jobs
 from mvs_studio.state.shelf import Shelf
 from mvs_studio.state.styles import Styles
 
-OPENING_MODELS = ("v1", "v2", "v3")
+OPENING_MODELS, BEST_MODEL = ("v1", "v2", "v3"), "blend"
 
 
 class Step(QUndoCommand):

@@ -27,7 +27,7 @@ def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     # A style with no major pieces in four parts may still serve for others.
     for done, model in enumerate(models if complete(corpus.slices[corpus.slices["minor"] == 0], VOICES).any() else ()):
         job.progress("Preparing the models", done / len(models))
-        if done or model.networks:
+        if done or any(stage.learners for stage in model.stages):
             for stage in model.stages:
                 shared_training(replace(stage, networks=()), corpus, (0,))
         else:

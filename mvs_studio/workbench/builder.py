@@ -1,5 +1,7 @@
 """Making a viewpoint, by picking or typing, with each primitive's values on the open tune."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -15,12 +17,16 @@ from mvs_engine.errors import InputError
 from mvs_engine.explanation.values import Values, values_of
 from mvs_engine.models.spec import Stage
 from mvs_engine.music import VOICE_NAMES, VOICES, Score
+from mvs_engine.viewpoints.foresight import FORESIGHT
 from mvs_engine.viewpoints.notation import Viewpoint, parse_term
-from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES, PRIMITIVES, THREADS
 from mvs_studio.panels.widgets import VALUE, across, button, choice, down, having, label
 from mvs_studio.state.studio import Studio
 
 MOST_CHORDS = 200
+TIMES = {
+    f"{n:+}" * bool(n): f"{abs(n)} {'ahead' if n > 0 else 'back'}" if n else "now" for n in range(-4, FORESIGHT + 1)
+}
 
 
 class Builder(QWidget):
@@ -39,6 +45,11 @@ class Builder(QWidget):
             for voice, name in zip(VOICES, VOICE_NAMES, strict=True)
         }
         self.link = button("Link in", self._link, "Link this primitive, on the ticked voices, into the viewpoint below")
+        self.when = choice("When", TIMES, lambda _: None, "The chord or melody note that the primitive reads")
+        self.when.setCurrentIndex(self.when.findData(""))
+        self.context = button(
+            "As context", lambda: self._link(True), "Add it to the longest context, to make a longer one"
+        )
         self.about, self.words = label(wrap=True), label(wrap=True)
         self.values = having(QTableWidget(), accessibleName="Values on the open tune", cornerButtonEnabled=False)
         self.values.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -47,11 +58,13 @@ class Builder(QWidget):
         self.notation = QLineEdit(placeholderText="or type one: (Cont*ScaleDegree)SB", clearButtonEnabled=True)
         self.notation.setAccessibleName("Viewpoint")
         self.add = button("Add", self._offer, "Add this viewpoint to the system")
-        picking = across(self.thread_at, *self.voices.values(), None, self.link)
+        picking = down(
+            across(self.thread_at, self.when), across(*self.voices.values(), None, self.context, self.link), margin=0
+        )
         typing = across(self.notation, self.add)
         self.setLayout(down(self.primitives, self.about, self.values, picking, typing, self.words, margin=0))
         self.primitives.currentRowChanged.connect(self.describe)
-        self.primitives.itemActivated.connect(self._link)
+        self.primitives.itemActivated.connect(lambda: self._link())
         self.notation.textChanged.connect(self._read)
         self.notation.returnPressed.connect(self._offer)
         self.primitives.setCurrentRow(list(PRIMITIVES).index("ScaleDegree"))
@@ -72,9 +85,7 @@ class Builder(QWidget):
     def describe(self) -> None:
         primitive, take, corpus = self._primitive, self.studio.take, self.studio.corpus
         known = PRIMITIVES[primitive.partition("@")[0]]
-        power = (
-            f"It can predict {known.source}." if known.source in ("Duration", "Cont", "Pitch") else "It must be linked."
-        )
+        power = f"It can predict {known.source}." if known.source in ALL_ATTRIBUTES else "It must be linked."
         self.about.setText(f"{known.description} {power}" + " Open a tune to see its values." * (take is None))
         self.values.setColumnCount(0)
         if take:
@@ -99,14 +110,21 @@ class Builder(QWidget):
                 self.values.setItem(row, column, QTableWidgetItem(text))
         self.values.resizeColumnsToContents()
 
-    def _link(self) -> None:
+    def _link(self, as_context: bool = False) -> None:
+        text, primitive = self.notation.text().strip(), self._primitive + self.when.currentData()
         try:
-            stem = Viewpoint.parse(self.notation.text()).terms if self.notation.text().strip() else ()
-            terms = [parse_term(n, self._primitive) for n, box in enumerate(self.voices.values()) if box.isChecked()]
+            old = Viewpoint.parse(text) if text else Viewpoint(())
+            terms = [parse_term(voice, primitive) for voice, box in enumerate(self.voices.values()) if box.isChecked()]
+            if as_context and not (old.terms and terms):
+                raise InputError("a context needs a ticked voice, and a viewpoint to belong to: link one in first")
         except InputError as error:
             self.refused.emit(str(error))
+            return
+        if as_context:
+            longer = Viewpoint.of([*(term for context in old.contexts[-1:] for term in context.terms), *terms])
+            self.notation.setText(str(replace(old, contexts=(*old.contexts, longer))))
         else:
-            self.notation.setText(str(Viewpoint.of([*stem, *terms])))
+            self.notation.setText(str(replace(old, terms=Viewpoint.of([*old.terms, *terms]).terms)))
 
     def _read(self) -> Viewpoint | None:
         viewpoint = None

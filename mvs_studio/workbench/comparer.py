@@ -127,11 +127,11 @@ class Comparer(QWidget):
         self.chart.begin()
         parts, width = ("", *ATTRIBUTES), 0.8 / max(len(self.results), 1)
         self.chart.getAxis("bottom").setTicks([list(enumerate(("All", *ATTRIBUTES)))])
-        whole = [result for result in self.results.values() if len({task.attribute for task in result.surprise}) > 1]
+        whole = [result for result in self.results.values() if len({task.basic for task in result.surprise}) > 1]
         best = min(whole or self.results.values(), key=lambda result: result.bits_per_chord, default=None)
         for number, (model, result) in enumerate(self.results.items()):
             estimates = [result.estimate(part) for part in parts]
-            alike = best and {t.attribute for t in best.surprise} == {t.attribute for t in result.surprise}
+            alike = best and {t.basic for t in best.surprise} == {t.basic for t in result.surprise}
             behind = "best" if result is best else str(result.estimate(against=best)) if alike else ""
             texts = [model.title, *(str(estimate) if estimate.bits else "" for estimate in estimates), behind]
             self.table.addTopLevelItem(entry(texts))

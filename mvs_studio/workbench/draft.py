@@ -67,7 +67,7 @@ class Draft(QObject):
             folds = usual_folds(load_corpus(source, job.progress))
             evaluation = folds.evaluate(model, job.progress)
             job.post(lambda: done(evaluation, None))
-            alike = before and {t.attribute for t in before.tasks} == {t.attribute for t in model.tasks}
+            alike = before and {t.basic for t in before.tasks} == {t.basic for t in model.tasks}
             return (
                 folds.evaluate(before, job.progress) if before and alike and before.melodic == model.melodic else None
             )

@@ -9,16 +9,26 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGroupBox, QListWidget, QListWidgetItem, QWidget
 
 from mvs_engine.evaluation.cross_validation import Estimate
-from mvs_engine.models.ensembles import redesigned
 from mvs_engine.models.files import MAX_BIAS, MAX_ORDER, STM_KEYS
-from mvs_engine.models.restaging import restaged, stage_plans
-from mvs_engine.models.spec import COMBINATIONS, DOMAINS, ESCAPES, MEMORIES, SCHEMES, Model, Stage, System, Task
+from mvs_engine.models.restaging import restaged, stage_plans, with_attributes
+from mvs_engine.models.spec import (
+    COMBINATIONS,
+    DOMAINS,
+    ESCAPES,
+    MEMORIES,
+    ORDERINGS,
+    SCHEMES,
+    Stage,
+    System,
+    Task,
+)
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 from mvs_studio.panels.widgets import across, bold, button, choice, down, entry, having, label, offer, table
 from mvs_studio.workbench.builder import Builder
 from mvs_studio.workbench.draft import Draft
 from mvs_studio.workbench.fields import Field, Fields, Number
+from mvs_studio.workbench.grid import ContextGrid
 
 BIAS = Number(MAX_BIAS, 0.1, 2)
 COMBINING = {
@@ -43,6 +53,11 @@ COMBINING = {
 }
 SMOOTHING = {
     "escape": Field("Escape", "How much is set aside for what a context has not met", {name: name for name in ESCAPES}),
+    "ordering": Field(
+        "Contexts",
+        "Tried as listed (static), the surest first (dynamic), or averaged (a PPM set)",
+        {name: name for name in ORDERINGS},
+    ),
     "leftover": Field(
         "Unseen", "Whose rule gives a share to what was never met", {"thesis": "thesis", "idyom": "IDyOM"}
     ),
@@ -62,14 +77,16 @@ class Editor(QWidget):
             "Domain",
             {name: f"{name} domain" for name in DOMAINS},
             lambda name: draft.edit("Change the domain", lambda model: replace(model, domain=name)),
-            "The chords to choose from: the corpus's in any key, only those seen, or every combination of notes",
+            "The chords on offer: the corpus's in any key, only those seen, every combination, or any one note",
         )
-        orders = {" ".join(order): ", ".join(order) for order in permutations(ATTRIBUTES)}
+        plans = *permutations(ATTRIBUTES), ("Duration", "Cont", "Harmony", "Pitch"), ("Cadence", *ATTRIBUTES)
+        orders = {" ".join(order): ", ".join(order) for order in plans}
         self.attributes = choice("Order of attributes", orders, self._reorder, "The order within the selected stage")
         self.tasks = table("Tasks", ["Task", "Bits", "Change"], stretch=0)
         self.total, self.change, self.problem = label(wrap=True), label(wrap=True), label(wrap=True)
         self.total.setFont(bold(self))
-        self.side = choice("Side", {"": "Long-term", "stm": "Short-term"}, lambda _: self._show_system())
+        self.side = choice("Side", {}, lambda _: self._show_system())
+        self.grid = ContextGrid()
         self.viewpoints = having(QListWidget(), wordWrap=True, alternatingRowColors=True, accessibleName="Viewpoints")
         self.viewpoints.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remove = button("Remove", self._remove)
@@ -79,7 +96,10 @@ class Editor(QWidget):
         columns = {
             "Model": down(self.stages, self.domain, self.tasks, self.attributes, self.total, self.change),
             "System": down(
-                self.viewpoints, across(self.side, None, self.copy, self.remove), across(self.combining, self.smoothing)
+                self.viewpoints,
+                self.grid,
+                across(self.side, None, self.copy, self.remove),
+                across(self.combining, self.smoothing),
             ),
             "New viewpoint": down(self.builder),
         }
@@ -90,6 +110,7 @@ class Editor(QWidget):
         self.setLayout(whole := down(boxes, self.problem))
         whole.setStretch(0, 1)
         self.tasks.currentItemChanged.connect(self._show_system)
+        self.viewpoints.currentRowChanged.connect(self._draw_context)
         self.builder.offered.connect(self._add)
         for signal in (draft.refused, self.builder.refused):
             signal.connect(lambda cause: self.problem.setText(f"⚠ {cause[:1].upper()}{cause[1:]}."))
@@ -104,14 +125,26 @@ class Editor(QWidget):
     @property
     def _short_term(self) -> System | None:
         """The separate short-term system, if that is the one on show."""
-        return self.draft.model.system(self.task).stm if self.side.currentData() else None
+        return self.draft.model.system(self.task).stm if self.side.currentData() == "stm" else None
 
     @property
     def _shown(self) -> System:
         return self._short_term or self.draft.model.system(self.task)
 
-    def _current(self) -> Viewpoint:
-        return self._shown.viewpoints[max(self.viewpoints.currentRow(), 0)]
+    @property
+    def _key(self) -> str:
+        """Which of the system's lists is on show."""
+        return "features" if self.side.currentData() == "features" else "viewpoints"
+
+    @property
+    def _listed(self) -> tuple[Viewpoint, ...]:
+        return self._shown.features if self._key == "features" else self._shown.viewpoints
+
+    def _current(self) -> Viewpoint | None:
+        return next(iter(self._listed[max(self.viewpoints.currentRow(), 0) :]), None)
+
+    def _draw_context(self) -> None:
+        self.grid.show_viewpoint(self._current(), 0 if self._key == "features" else self._shown.order)
 
     def _refresh(self) -> None:
         model, row = self.draft.model, self.tasks.currentIndex().row()
@@ -132,12 +165,13 @@ class Editor(QWidget):
     def _show_system(self) -> None:
         stage, system = self.draft.model.stage_of(self.task), self.draft.model.system(self.task)
         self.attributes.setCurrentIndex(self.attributes.findData(" ".join(stage.attributes)))
-        self.side.setVisible(system.stm is not None)
+        sides = {"features": "Features", "": "Advisers"} if system.features else {"": "Long-term"}
+        offer(self.side, sides | ({"stm": "Short-term"} if system.stm else {}))
+        self.side.setVisible(self.side.count() > 1)
         self.viewpoints.clear()
-        for viewpoint in self._shown.viewpoints:
-            idle = f" (unused: it cannot predict {self.task})" * (
-                not viewpoint.predicts(self.task.attribute, stage.predicted)
-            )
+        for viewpoint in self._listed:
+            used = self._key == "features" or stage.can_predict(viewpoint, self.task.attribute)
+            idle = f" (unused: it cannot predict {self.task})" * (not used)
             QListWidgetItem(viewpoint.words.capitalize() + idle, self.viewpoints).setToolTip(viewpoint.printed)
         self.viewpoints.setCurrentRow(self.viewpoints.count() - 1)
         networks = [network for network in stage.networks if self.task.attribute in stage.outputs(network)]
@@ -145,7 +179,8 @@ class Editor(QWidget):
             item = QListWidgetItem(f"Network: {network.words}{', advised by these' * network.advised}", self.viewpoints)
             item.setFlags(Qt.ItemFlag.NoItemFlags)
         for control in (self.copy, self.remove):
-            control.setEnabled(bool(self._shown.viewpoints))
+            control.setEnabled(bool(self._listed))
+        self._draw_context()
         self.combining.controls["ensemble_bias"].setEnabled(bool(networks))
         values = vars(system) | {key: getattr(self._shown, key) for key in STM_KEYS} | {"stm": system.stm is not None}
         self.combining.show_values(values)
@@ -174,32 +209,25 @@ class Editor(QWidget):
         return self._change(text, lambda system: replace(system, **{name: value}))
 
     def _add(self, viewpoint: Viewpoint) -> None:
-        if not viewpoint.predicts(self.task.attribute, self.task.predicted):
+        if not self.draft.model.stage_of(self.task).can_predict(viewpoint, self.task.attribute):
             voices = self.draft.model.stage_of(self.task).words
             self.draft.refused.emit(
                 f"{viewpoint} cannot predict {self.task.attribute}: link in a primitive that can, on the {voices}"
             )
-        elif self._set("viewpoints", (*self._shown.viewpoints, viewpoint)):
+        elif self._set(self._key, (*self._listed, viewpoint)):
             self.builder.notation.clear()
 
     def _remove(self) -> None:
-        self._set(
-            "viewpoints", tuple(viewpoint for viewpoint in self._shown.viewpoints if viewpoint != self._current())
-        )
+        self._set(self._key, tuple(viewpoint for viewpoint in self._listed if viewpoint != self._current()))
 
     def _restage(self, plan: str) -> None:
         if plan.split() != [stage.predicted for stage in self.draft.model.stages]:
             self.draft.edit("Change the stages", lambda model: restaged(model, plan.split()))
 
     def _reorder(self, order: str) -> None:
-        def change(model: Model) -> Model:
-            own = model.stage_of(self.task)
-            stages = (
-                replace(stage, attributes=tuple(order.split())) if stage is own else stage for stage in model.stages
-            )
-            return redesigned(replace(model, stages=tuple(stages)), weights=())
-
-        self.draft.edit("Reorder the attributes", change)
+        self.draft.edit(
+            "Reorder the attributes", lambda model: with_attributes(model, model.stage_of(self.task), order.split())
+        )
 
 
 def _verdict(change: Estimate) -> str:

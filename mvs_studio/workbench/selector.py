@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mvs_engine.corpus import load_corpus
 from mvs_engine.evaluation.cross_validation import usual_folds
-from mvs_engine.models.spec import Model
+from mvs_engine.models.spec import LATER_VERSIONS, Model
 from mvs_engine.progress import time_left
 from mvs_engine.selection.checkpoints import Checkpoint, Round, Selection
 from mvs_engine.selection.plan import METHODS, Plan
@@ -25,6 +25,11 @@ from mvs_studio.workbench.draft import Draft
 from mvs_studio.workbench.fields import Field, Fields, Number
 
 PLANNING = {
+    "version": Field(
+        "Version",
+        "A later version starts from the model's viewpoints, and shapes their contexts",
+        {"": "as it is"} | {name: name for name in LATER_VERSIONS},
+    ),
     "method": Field(
         "Method",
         "Links grow from the system's viewpoints (VS1), from all that were ever in it (VS2), and from some more (VS3).",

@@ -92,7 +92,9 @@ class Workbench(QWidget):
         offer(self.models, {"": "Start from…"} | {name: m.title for name, m in self.studio.shelf.models.items()}, "")
         self.title.setText(self.draft.model.title)
         self.version.setText(
-            "is neural  " if self.draft.model.networks else f"is of version {self.draft.model.version}  "
+            {"neural": "is neural  ", "blend": "is a blend  "}.get(
+                version := self.draft.model.version, f"is of version {version}  "
+            )
         )
 
     def _save(self, model: Model) -> None:

@@ -66,6 +66,8 @@ def random_model(seed):
             CHOICES | dict.fromkeys(SWITCHES, (True, False)) | {"order": [*range(5), "unbounded"], "bias": (0, 1, 140)}
         )
         system = {"viewpoints": links} | {name: chance.choice(values) for name, values in options.items()}
+        if system["order"] == "unbounded" or system["update_exclusion"]:
+            system["ordering"] = "static"
         if seed % 3 == 0:
             system |= {"memory": "BOTH+", "ls": "LS1", "stm": {"viewpoints": links[1:4], "order": 5, "escape": "AX"}}
         stages.append(

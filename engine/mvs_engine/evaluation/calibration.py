@@ -5,13 +5,14 @@ import numpy as np
 from mvs_engine.arrays import Floats
 from mvs_engine.corpus import Corpus
 from mvs_engine.corpus.excerpts import as_score
-from mvs_engine.evaluation.cross_validation import Evaluation, in_parallel
+from mvs_engine.evaluation.cross_validation import Evaluation
 from mvs_engine.generation.composing import Form, can_compose, compose
 from mvs_engine.generation.harmonising import can_harmonise, harmonise
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.scoring import Reading
 from mvs_engine.models.spec import Model, Task
 from mvs_engine.progress import Progress, quietly
+from mvs_engine.threads import in_parallel
 
 TUNES, ROUNDS = 12, 8
 LOWEST = 1e-4

@@ -1,9 +1,7 @@
 """Cross-validated cross-entropy."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise, product
@@ -26,10 +24,10 @@ from mvs_engine.models.weight_sets import weights_without
 from mvs_engine.music import VOICES
 from mvs_engine.networks.weights import Weights
 from mvs_engine.progress import Progress, quietly
+from mvs_engine.threads import THREADS, in_parallel
 from mvs_engine.viewpoints.chords import DURATION, PREVIOUS, expand
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
-THREADS = min(os.cpu_count() or 1, 8)
 # Below this many candidates to be weighed, a second thread costs more than it saves.
 WORTH_SHARING = 2_000_000
 REMEMBERED_TASKS = 64
@@ -75,7 +73,7 @@ class Evaluation:
         return Estimate(float(mean), float(np.sqrt(off @ off * len(off) / max(len(off) - 1, 1))) / self.chords)
 
     def _by_piece(self, attribute: str) -> Floats:
-        tasks = [pieces for task, pieces in self.surprise.items() if attribute in ("", task.attribute)]
+        tasks = [pieces for task, pieces in self.surprise.items() if attribute in ("", task.basic)]
         return sum((np.array([bits.sum() for bits in pieces]) for pieces in tasks), np.zeros(len(self.lengths)))
 
 
@@ -118,7 +116,8 @@ class CrossValidation:
 
     def material(self, stage: Stage, domain: str) -> Material:
         rows, cuts = self._expansion(stage.given, stage.voices)
-        return Material(rows, cuts, stage_domain(stage, self._chords(stage.voices == "S", domain), rows[:, DURATION]))
+        chords = self._chords(stage.voices == "S", domain)
+        return Material(rows, cuts, stage_domain(stage, chords, rows[:, DURATION], domain == "open"))
 
     def defined(self, stage: Stage, attribute: str, system: System) -> Flags:
         """By row and viewpoint: whether it has anything to say."""
@@ -141,7 +140,7 @@ class CrossValidation:
         """
         rows, cuts, domain = material
         pieces = np.column_stack([cuts[:-1], cuts[1:], np.ones(len(cuts) - 1, int) if tested is None else tested])
-        folds = [pieces[fold] for fold in self.folds if pieces[fold, 2].any()]
+        folds: list[Ints] = [pieces[fold] for fold in self.folds if pieces[fold, 2].any()]
         counts, logs = (
             count(stage, attribute, systems, rows, self._tessitura(), roomy=True),
             np.zeros((len(systems) + 1, len(rows))),
@@ -161,10 +160,10 @@ class CrossValidation:
         in_parallel(work, folds, threads)
         return logs / -BIT
 
-    def _test_networks(self, stage: Stage, domain: str, report: Callable[[float], object]) -> dict[str, Floats]:
-        """For each attribute, the bits that `test` gives, from networks trained without each fold in turn."""
+    def _test_learners(self, stage: Stage, domain: str, report: Callable[[float], object]) -> dict[str, Floats]:
+        """For each attribute, the bits that `test` gives, from weights learnt without each fold in turn."""
         rows, cuts, choosable = self.material(stage, domain)
-        trained, shares = train(stage, self.corpus), np.zeros((len(self.folds), len(stage.networks)))
+        trained, shares = train(stage, self.corpus), np.zeros((len(self.folds), len(stage.learners)))
         bits = {name: np.zeros((2, len(rows))) for name, _ in stage.systems}
 
         def trained_without(fold: int, number: int) -> Weights:
@@ -172,20 +171,20 @@ class CrossValidation:
                 shares[fold, number] = max(shares[fold, number], share)
                 report(float(shares.mean()))
 
-            network, pieces = stage.networks[number], self.folds[fold]
-            return weights_without(stage, network, domain, self.corpus, pieces, self.split, progress)
+            learner, pieces = stage.learners[number], self.folds[fold]
+            return weights_without(stage, learner, domain, self.corpus, pieces, self.split, progress)
 
         def work(fold: int) -> None:
-            weights, pieces = [trained_without(fold, n) for n in range(len(stage.networks))], self.folds[fold]
+            weights, pieces = [trained_without(fold, n) for n in range(len(stage.learners))], self.folds[fold]
             run = StageRun(stage, trained, choosable, pieces, weights)
             places = np.concatenate([np.arange(cuts[piece], cuts[piece + 1]) for piece in pieces])
             own = rows[places]
             own[:, PREVIOUS] = np.where(own[:, PREVIOUS] < 0, -1, np.arange(len(own)) - 1)
-            run.advance(own)
+            run.follow(own)
             for attribute, (start, stop) in product(run.predictors, pairwise([*range(0, len(own), BATCH), len(own)])):
                 choices = run.predict(attribute, own[start:stop])
                 logs = choices.log_of(own[start:stop, attribute]), choices.best()
-                bits[ATTRIBUTES[attribute]][:, places[start:stop]] = np.array(logs) / -BIT
+                bits[ALL_ATTRIBUTES[attribute]][:, places[start:stop]] = np.array(logs) / -BIT
             shares[fold] = 1
             report(float(shares.mean()))
 
@@ -200,23 +199,23 @@ class CrossValidation:
         for done, task in enumerate(model.tasks):
             stage, system = model.stage_of(task), model.system(task)
             material = self.material(stage, model.domain)
-            key = stage.given, stage.attributes, task, stage if stage.networks else system, model.domain
+            key = stage.given, stage.attributes, task, stage if stage.learners else system, model.domain
 
             def report(share: float, task: Task = task, done: int = done, stage: Stage = stage) -> None:
-                if stage.networks:
+                if stage.learners:
                     progress(
-                        f"Training networks for the {stage.words}",
+                        f"Learning the {stage.words}",
                         (done + share * len(stage.systems)) / len(model.tasks),
                     )
                 else:
                     progress(f"Predicting {task}", (done + share) / len(model.tasks))
 
             if (bits := self._remembered.pop(key, None)) is None:
-                if stage.networks and stage not in neural:
-                    neural[stage] = self._test_networks(stage, model.domain, report)
+                if stage.learners and stage not in neural:
+                    neural[stage] = self._test_learners(stage, model.domain, report)
                 bits = (
                     neural[stage][task.attribute]
-                    if stage.networks
+                    if stage.learners
                     else self.test(stage, task.attribute, [system], material, report=report)
                 )
             self._remembered = dict([*self._remembered.items(), (key, bits)][-REMEMBERED_TASKS:])
@@ -224,19 +223,6 @@ class CrossValidation:
         lengths = self.lengths(model.melodic)
         tunes = np.array(self.corpus.tunes) if self.split == "tune" else np.arange(len(lengths))
         return Evaluation(surprise, shares, lengths, tunes, time.process_time() - started)
-
-
-def in_parallel(work: Callable[..., None], jobs: Sequence[object], threads: int = THREADS) -> None:
-    """The first error, or cancellation, stops the jobs that have not started."""
-    if threads == 1:
-        for job in jobs:
-            work(job)
-        return
-    pool = ThreadPoolExecutor(threads, "mvs-fold")
-    try:
-        list(pool.map(work, jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def evaluate(

@@ -10,7 +10,6 @@ import numpy as np
 
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
-from mvs_engine.evaluation.cross_validation import in_parallel
 from mvs_engine.models.files import checked
 from mvs_engine.models.learning import learn
 from mvs_engine.models.spec import Model, Stage
@@ -18,6 +17,7 @@ from mvs_engine.networks.design import LIMITS, Network
 from mvs_engine.networks.events import Epoch
 from mvs_engine.networks.weights import Weights
 from mvs_engine.progress import Progress, quietly
+from mvs_engine.threads import in_parallel
 
 MOST_SETTINGS = 64
 

@@ -9,8 +9,8 @@ from mvs_engine.arrays import Flags, Floats, Ints
 from mvs_engine.explanation.decisions import Decision, decide
 from mvs_engine.models.scoring import Reading
 from mvs_engine.models.spec import Task
-from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH, pitch_bits, voice_bits
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.chords import CADENCE, CONT, DURATION, HARMONY, PITCH, name_chords, pitch_bits, voice_bits
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
 BEAM = 48
 
@@ -55,9 +55,11 @@ def rank(reading: Reading, chord: int, thresholds: Mapping[Task, float], only: i
         np.zeros(1, bool),
     )
     for stage, row in deciding_stages(reading, chord):
-        run = reading.runs[stage]
+        run, names = reading.runs[stage], np.zeros(len(logs), int)
         for attribute in run.predictors:
             drafts = _drafts(reading, stage, row, pitches, holds)
+            if HARMONY in run.predictors and attribute == PITCH:
+                drafts[:, HARMONY] = names
             choices = run.predict(attribute, drafts)
             owners, values, shares = choices.drafts, choices.values, np.zeros(0)
             if np.diff(choices.cuts).all():
@@ -65,17 +67,18 @@ def rank(reading: Reading, chord: int, thresholds: Mapping[Task, float], only: i
             elif len(values):
                 shares = np.exp(choices.logs - choices.logs.max())
             pitches, holds, logs = pitches[owners], holds[owners], logs[owners] + choices.logs
-            cut = cut[owners] | (shares < thresholds.get(Task(run.stage.predicted, ATTRIBUTES[attribute]), 0))
-            fixed = attribute == DURATION or (attribute == PITCH and only is not None)
+            cut = cut[owners] | (shares < thresholds.get(Task(run.stage.predicted, ALL_ATTRIBUTES[attribute]), 0))
+            fixed = attribute in (DURATION, CADENCE) or (attribute in (PITCH, HARMONY) and only is not None)
             kept = np.flatnonzero((values == drafts[owners, attribute]) | (not fixed))
             if attribute == CONT:
                 holds = holds & ~voice_bits(run.stage.voices) | values
             elif attribute == PITCH:
                 pitches = pitches & ~pitch_bits(run.stage.voices) | values
             actual = (pitches[kept] == true_pitches) & (holds[kept] == true_holds)
+            names = values if attribute == HARMONY else names[owners]
             order = np.argsort(-logs[kept], kind="stable")
             kept = kept[order][(np.arange(len(kept)) < BEAM) | actual[order]]
-            pitches, holds, logs, cut = pitches[kept], holds[kept], logs[kept], cut[kept]
+            pitches, holds, logs, cut, names = pitches[kept], holds[kept], logs[kept], cut[kept], names[kept]
             if not len(kept):
                 return Ranked(pitches, holds, logs, cut)
     return Ranked(pitches, holds, logs, cut)
@@ -100,4 +103,5 @@ def _drafts(reading: Reading, stage: int, row: int, pitches: Ints, holds: Ints) 
     run = reading.runs[stage]
     drafts = np.repeat(run.rows[row : row + 1], len(pitches), axis=0)
     drafts[:, PITCH], drafts[:, CONT] = (pitches & pitch_bits(run.stage.voices), holds & voice_bits(run.stage.voices))
+    name_chords(drafts)
     return drafts

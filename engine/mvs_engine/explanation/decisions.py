@@ -12,8 +12,10 @@ from mvs_engine.models.run import Panel, StageRun
 from mvs_engine.models.scoring import BIT
 from mvs_engine.models.spec import Task
 from mvs_engine.viewpoints.notation import Viewpoint
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
+LEARNT = "learnt"
+"""The memory of a log-linear feature, which has weights and no counts."""
 FIELD = "the number of choices open"
 
 
@@ -86,7 +88,7 @@ class Decision:
 
 def decide(run: StageRun, stage: int, attribute: int, draft: Ints) -> Decision | None:
     """The prediction of one attribute of a finished draft, or None if its value is outside the domain."""
-    drafts, name = draft[None].copy(), ATTRIBUTES[attribute]
+    drafts, name = draft[None].copy(), ALL_ATTRIBUTES[attribute]
     panel = run.consult(attribute, drafts, tallied=True)
     if draft[attribute] not in (choices := panel.choices).values:
         return None
@@ -95,7 +97,15 @@ def decide(run: StageRun, stage: int, attribute: int, draft: Ints) -> Decision |
     groups = np.repeat(np.arange(recipe.cuts.shape[1] - 1), np.diff(recipe.cuts[0]))
     heard = sorted(pair for pair in zip(recipe.members[0], groups, strict=False) if parts.matched[pair[0]] != SILENT)
     judgements, trust = _judgements(run, attribute, drafts, panel)
-    say = panel.weights[len(judgements) :].sum()
+    say, features = panel.weights[len(judgements) :].sum(), []
+    if weigher := run.weighers.get(attribute):
+        weights, trusted = weigher.working(choices, panel.advice)
+        for number, own in weights.items():
+            odds, uncounted = np.exp(own - own.max()), np.zeros((0, size), int)
+            features.append(
+                Opinion(weigher.features[number], LEARNT, say, 0, odds / odds.sum(), uncounted, uncounted[:, 0])
+            )
+        say, trust = 0, trust + say * trusted
     opinions = tuple(
         Opinion(
             viewpoints[part % len(viewpoints)],
@@ -107,7 +117,7 @@ def decide(run: StageRun, stage: int, attribute: int, draft: Ints) -> Decision |
             parts.tallies[part, :, -1].copy(),
         )
         for part, group in heard
-    )
+    ) + tuple(features)
     return Decision(
         Task(run.stage.predicted, name),
         stage,

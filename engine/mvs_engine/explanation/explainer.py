@@ -27,7 +27,7 @@ from mvs_engine.theory.analysis import Label, analyse
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.words import listed
 
-ALTERNATIVES = 10
+ALTERNATIVES, MOST_LINES = 10, 32
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Explainer:
                 raise InputError(f"the {name} was settled earlier" if voice else "the melody is given")
         ranked = rank(self.reading, chord, self.thresholds, wanted)
         if not len(ranked.logs):
-            raise InputError("the model rules this chord out: the corpus does not have its spacing in any key")
+            raise InputError(f"the model rules this chord out: {self._outside(chord)}")
         (other,) = self._describe(chord, ranked.only(np.arange(1)))
         decisions = decisions_for(self.reading, chord, wanted, other.holds)
         contributions = defaultdict[tuple[Task, Viewpoint | str], float](float)
@@ -155,6 +155,16 @@ class Explainer:
                 for source, bits in decision.evidence().items():
                     contributions[decision.task, source] += sign * bits
         return Comparison(other, decisions, dict(contributions))
+
+    def _outside(self, chord: int) -> str:
+        now, model = self.reading.slices[self.reading.chords[chord]], self.reading.model
+        if "Cadence" in model.stages[0].attributes and now["phrase"] == -1:
+            return "it chose the cadence at the start of the phrase"
+        return (
+            "a voice is out of its compass"
+            if model.domain == "open"
+            else "the corpus does not have its spacing in any key"
+        )
 
     def with_chord(self, chord: int, pitches: Sequence[Pitch], holds: int = 0) -> Score:
         """The piece with another chord in this one's place."""
@@ -167,7 +177,7 @@ class Explainer:
         return replace(self.score, voices=tuple(voices))
 
     def viewpoint_surprise(self) -> dict[tuple[Task, Viewpoint], Floats]:
-        """By chord, the bits that each Pitch viewpoint alone would have paid; NaN where it had nothing to say."""
+        """By chord, the bits that each of the best Pitch viewpoints alone would have paid; NaN where it was silent."""
         count, lines = len(self.reading.chords), dict[tuple[Task, Viewpoint], Floats]()
         for chord in range(count):
             for decision in decisions_for(self.reading, chord, *actual_chord(self.reading, chord)):
@@ -175,7 +185,8 @@ class Explainer:
                 for opinion in reversed(decision.opinions if decision.task.attribute == "Pitch" else ()):
                     line = lines.setdefault((decision.task, opinion.viewpoint), np.full(count, np.nan))
                     line[chord] = -np.log2(opinion.probabilities[decision.chosen])
-        return lines
+        best = sorted(lines, key=lambda key: float(np.nanmean(lines[key])))[:MOST_LINES]
+        return {key: line for key, line in lines.items() if key in best}
 
     def _describe(self, chord: int, ranked: Ranked) -> tuple[Alternative, ...]:
         actual, start = actual_chord(self.reading, chord), self.span(chord)[0]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mvs_engine.explanation.decisions import Decision
 from mvs_engine.models.scoring import BIT, Reading
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
 
 def influences(reading: Reading, decisions: Sequence[Decision]) -> dict[int, float]:
@@ -15,7 +15,7 @@ def influences(reading: Reading, decisions: Sequence[Decision]) -> dict[int, flo
     """
     bits = defaultdict[int, float](float)
     for decision in decisions:
-        run, attribute = reading.runs[decision.stage], ATTRIBUTES.index(decision.task.attribute)
+        run, attribute = reading.runs[decision.stage], ALL_ATTRIBUTES.index(decision.task.attribute)
         panel, ticks = run.consult(attribute, decision.draft[None].copy()), reading.slices["tick"]
         for listener, weight in zip(panel.listeners, panel.weights, strict=False):
             for row, nats in listener.influences(

@@ -10,7 +10,7 @@ from mvs_engine.models.scoring import Reading
 from mvs_engine.music import VOICE_NAMES, VOICES
 from mvs_engine.music.slices import Slices, unpack
 from mvs_engine.viewpoints.chords import PITCH, PREVIOUS
-from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.viewpoints.notation import Term, Viewpoint
 from mvs_engine.viewpoints.primitives import PRIMITIVES
 from mvs_engine.words import times
 
@@ -130,7 +130,11 @@ def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision
         for t in viewpoint.terms
         if VOICES[t.voice] in decision.task.predicted and not t.offset and PRIMITIVES[t.name].source == "Pitch"
     ]
-    term = max(terms, key=lambda t: (PRIMITIVES[t.name].origin == "previous" and not t.thread, t.voice))
+    term = max(
+        terms,
+        key=lambda t: (PRIMITIVES[t.name].origin == "previous" and not t.thread, t.voice),
+        default=Term(0, "Harmony"),
+    )
     origin, voice, alone = (PRIMITIVES[term.name].origin, VOICE_NAMES[term.voice], len({t.voice for t in terms}) == 1)
     if origin == "previous" and not term.thread:
         before, after = unpack(np.array([run.rows[decision.draft[PREVIOUS], PITCH], decision.draft[PITCH]]))[

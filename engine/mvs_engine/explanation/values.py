@@ -13,9 +13,10 @@ from mvs_engine.music.pitch import note_name
 from mvs_engine.music.slices import PULSE, slice_score
 from mvs_engine.theory.chords import KINDS
 from mvs_engine.viewpoints.chords import expand
+from mvs_engine.viewpoints.foresight import ALTERED
 from mvs_engine.viewpoints.notation import Viewpoint, parse_term
 from mvs_engine.viewpoints.primitives import PRIMITIVES
-from mvs_engine.viewpoints.symbols import RATIO_BITS, SALT, compile_viewpoints
+from mvs_engine.viewpoints.symbols import RATIO_BITS, SALT, WILD, compile_viewpoints
 
 _YES_OR_NO = ("InScale", "Tactus", "FirstInBar", "FirstInPhrase", "LastInPhrase", "FirstInPiece", "LastInPiece")
 _WORDS = (
@@ -28,8 +29,9 @@ _WORDS = (
     | dict.fromkeys(("Phrase", "Piece"), ("middle", "start", "end"))
     | dict.fromkeys((*_YES_OR_NO, "PrimaryFirstInBar"), ("no", "yes"))
 )
-_UNITS = dict.fromkeys(("Duration", "IOI", "PositionInBar", "BarLength"), PULSE) | {
+_UNITS = dict.fromkeys(("Duration", "IOI", "PositionInBar", "BarLength", "Room", "Age"), PULSE) | {
     "DurRatio": 1 << RATIO_BITS,
+    "EchoDuration": 1 << RATIO_BITS,
     "TactusDuration": 1 << RATIO_BITS,
     "TactusPositionInBar": 720,
 }
@@ -47,6 +49,7 @@ def values_of(primitive: str, score: Score, corpus: Corpus | None = None) -> Val
     slices = slice_score(score if voices == VOICES else score.melody_alone())
     rows, origins = expand(slices, np.zeros(len(slices), int), "", voices)
     shown = list(voices) if PRIMITIVES[name].by_voice or voices == "S" else ["all"]
+    shown = ["S"] if parse_term(0, primitive).offset > 0 else shown
     viewpoints = [Viewpoint((parse_term(voice, primitive),)) for voice in range(len(shown))]
     codes = compile_viewpoints(viewpoints, voices, find_tessitura(corpus.slices if corpus else slices), False)
     counts = Counts(codes, 0, False)
@@ -63,6 +66,8 @@ def values_of(primitive: str, score: Score, corpus: Corpus | None = None) -> Val
 
 
 def _in_words(name: str, value: int, key: Key) -> str:
+    if value == WILD:
+        return "any"
     if name in _WORDS:
         return _WORDS[name][value]
     if name in _UNITS:
@@ -70,6 +75,11 @@ def _in_words(name: str, value: int, key: Key) -> str:
     if name == "Harmony":
         root = note_name(key.pitch(key.pitch_class + value % 16).fifths)
         return "?" if value < 0 else root + (KINDS[value // 16].symbol if value >= 16 else "5")
-    if name in ("Pitch", "PitchClass"):
-        return str(key.pitch(value)) if name == "Pitch" else note_name(key.pitch(value).fifths)
+    if name == "Inversion":
+        return "?" if value < 0 else f"{KINDS[value // 16].symbol if value >= 16 else '5'} +{value % 16}".strip()
+    if name in ("LocalKey", "ComingKey"):
+        altered = (degree for bit, degree in enumerate(ALTERED[int(key.minor)].tolist()) if value >> bit & 1)
+        return " ".join(note_name(key.pitch(key.pitch_class + degree).fifths) for degree in altered) or "none"
+    if name in ("Pitch", "GoalPitch", "PitchClass"):
+        return str(key.pitch(value)) if name != "PitchClass" else note_name(key.pitch(value).fifths)
     return f"{value:+}" if value and name.startswith("Int") else str(value)

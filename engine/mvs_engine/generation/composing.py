@@ -71,12 +71,8 @@ def phrase_lengths(text: str) -> tuple[int, ...]:
 
 def can_compose(model: Model) -> bool:
     stage = model.stages[0]
-    terms = (term for name, _ in stage.systems for viewpoint in stage.viewpoints(name) for term in viewpoint.terms)
-    return (
-        not any(term.looks_ahead for term in terms)
-        and stage.voices in ("S", "SATB")
-        and len(stage.systems) == (2 if model.melodic else 3)
-    )
+    blind = not stage.attributes[3:] and not any(term.needs for v in model.viewpoints for term in v.all_terms)
+    return blind and stage.voices in ("S", "SATB") and len(stage.systems) == (2 if model.melodic else 3)
 
 
 def compose(

@@ -82,7 +82,7 @@ def harmonise(
 def check_harmonises(model: Model) -> None:
     known = "S"
     for stage in model.stages:
-        if set(stage.given) != set(known) or len(stage.systems) < 3:
+        if set(stage.given) != set(known) or len(stage.systems) < len(stage.attributes):
             needs = "the melody and all earlier voices given, and systems for Duration, Cont and Pitch"
             raise InputError(f"{model.name} cannot harmonise: every stage needs {needs}")
         known += stage.predicted

@@ -13,7 +13,8 @@ def sample(walk: Walk, seed: int) -> Iterator[Lines]:
 
     Each decision has a random number of its own, so moving a threshold changes no more than it must.
     """
-    chance = np.random.default_rng(seed).random((len(walk.frame.onsets), len(walk.runs), 3))
+    draws = np.random.default_rng(seed).random((2, len(walk.frame.onsets), len(walk.runs), 3))
+    chance = np.concatenate(draws, axis=-1)
 
     def pick(offer: Offer) -> tuple[Ints, Lines]:
         order = np.argsort(-offer.logs, kind="stable")

@@ -10,7 +10,7 @@ METHODS = ("search", "sample")
 TEXTURES = ("style", "plain")
 # The published thresholds keep sampling out of trouble. The search has the rules for that, and
 # needs the rarer choices: above these, suspensions vanish.
-SEARCH_THRESHOLDS = {"Duration": 0.01, "Cont": 0.02, "Pitch": 0.01}
+SEARCH_THRESHOLDS = {"Duration": 0.01, "Cont": 0.02, "Pitch": 0.01, "Harmony": 0.01, "Cadence": 0.01}
 
 
 @dataclass(frozen=True)

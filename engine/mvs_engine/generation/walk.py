@@ -12,8 +12,21 @@ from mvs_engine.generation.frame import BITS, Frame
 from mvs_engine.models.run import StageRun
 from mvs_engine.models.spec import Task
 from mvs_engine.music.slices import pack, unpack
-from mvs_engine.viewpoints.chords import CONT, DURATION, ONSET, PITCH, PREVIOUS, ROOM, pitch_bits, voice_bits
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.chords import (
+    CADENCE,
+    CADENCE_ONSET,
+    CONT,
+    DURATION,
+    HARMONY,
+    ONSET,
+    PITCH,
+    PREVIOUS,
+    ROOM,
+    name_chords,
+    pitch_bits,
+    voice_bits,
+)
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
 Lines = NDArray[Any]
 LINE = [("row", np.int32, 3), ("until", np.int32, 3)]
@@ -53,7 +66,9 @@ class Walk:
     def __init__(self, frame: Frame, runs: Sequence[StageRun], thresholds: Mapping[Task, float]) -> None:
         self.frame, self.runs = frame, runs
         with np.errstate(divide="ignore"):
-            self._floors = np.log([[thresholds[Task(r.stage.predicted, a)] for a in ATTRIBUTES] for r in runs])
+            self._floors = np.log(
+                [[thresholds.get(Task(r.stage.predicted, a), 0) for a in ALL_ATTRIBUTES] for r in runs]
+            )
         self._until = [frame.until(run.stage.predicted) for run in runs]
         self._open = [frame.open_times(run.stage.predicted) for run in runs]
         for run, until in zip(runs, self._until, strict=True):
@@ -61,7 +76,7 @@ class Walk:
         if (frame.fixed > 1).any():
             # A locked note may also end part of the way through an earlier stage's chord.
             for run in runs:
-                run.admit(durations=frame.slices["duration"][frame.fixed > 1])
+                run.admit(frame.pitches if run.domain.carried else (), frame.slices["duration"][frame.fixed > 1])
 
     def first_line(self, fields: Sequence[Any] = ()) -> Lines:
         line = np.zeros(1, [*LINE, *fields])
@@ -94,6 +109,8 @@ class Walk:
 
     def _add_chords(self, lines: Lines, moment: int, stage: int, pick: Picker) -> Lines:
         run, drafts = self.runs[stage], self._drafts(lines, moment, stage)
+        if CADENCE in run.predictors and self.frame.fixed[cadence := self._cadence(moment)] > 1:
+            self._make_possible(cadence, stage, self._drafts(lines[:1], cadence, stage))
         if self.frame.fixed[moment] > 1:
             possible = self._make_possible(moment, stage, drafts)
             lines, drafts = lines[possible], drafts[possible]
@@ -137,27 +154,45 @@ class Walk:
             ends = frame.onsets[moment] + values
             last = np.minimum(frame.onsets[moment] + drafts[owners, ROOM], self._until[stage][moment])
             return np.asarray((ends == last) | ((ends < last) & self._open[stage][ends]))
-        own, locked = voice_bits(run.stage.predicted), frame.fixed[moment] > 1
-        if attribute == PITCH:
-            return self._fits(moment, values, pitch_bits(run.stage.voices)) if locked else None
-        allowed = (values & frame.struck[moment] & own == 0) & (~values & frame.held[moment] & own == 0)
+        own, place = voice_bits(run.stage.predicted), self._cadence(moment) if attribute == CADENCE else moment
+        locked, allowed = frame.fixed[place] > 1, np.ones(len(values), bool)
+        if attribute in (PITCH, CADENCE):
+            return self._fits(place, values, pitch_bits(run.stage.voices)) if locked else None
+        if attribute == CONT:
+            allowed = (values & frame.struck[moment] & own == 0) & (~values & frame.held[moment] & own == 0)
         if locked:
-            held = _PITCH_BITS[values & own]
+            held = _PITCH_BITS[(values if attribute == CONT else drafts[owners, CONT]) & own]
             pitches = drafts[owners, PITCH] | run.rows[drafts[owners, PREVIOUS], PITCH] & held
-            allowed &= self._fits(moment, pitches, held | pitch_bits(run.stage.given))
-        return np.asarray(allowed)
+            named = (values, pitch_bits(run.stage.voices)) if attribute == HARMONY else None
+            allowed &= self._fits(moment, pitches, held | pitch_bits(run.stage.given), named)
+        return allowed
+
+    def _cadence(self, moment: int) -> int:
+        return int(np.searchsorted(self.frame.onsets, self.frame.rows[moment, CADENCE_ONSET]))
 
     def _melody_chords(self, moment: int) -> Ints:
         chords = self.runs[-1].domain.chords
         return np.asarray(chords[chords & 127 == self.frame.pitches[moment] & 127])
 
-    def _fits(self, moment: int, pitches: Ints, known: Ints | int) -> Flags:
-        """Whether the domain has a chord with the locked notes and the `known` voices of each of `pitches`."""
+    def _fits(self, moment: int, pitches: Ints, known: Ints | int, named: tuple[Ints, int] | None = None) -> Flags:
+        """Whether the domain has a chord with the locked notes and the `known` voices of each of `pitches`.
+
+        `named` is a harmony that each must have, and the bits of the voices that make it.
+        """
+        locks, locked = self.frame.pitches[moment], self.frame.fixed_pitches[moment]
+        if self.runs[-1].domain.carried:
+            return np.asarray((pitches ^ locks) & known & locked == 0)
         chords = self._melody_chords(moment)
-        chords = chords[chords & self.frame.fixed_pitches[moment] == self.frame.pitches[moment]]
+        chords = chords[chords & locked == locks]
         if isinstance(known, int):
             return np.isin(pitches & known, chords & known)
-        return np.asarray(((chords ^ pitches[:, None]) & known[:, None] == 0).any(axis=1))
+        fits = (chords ^ pitches[:, None]) & known[:, None] == 0
+        if named:
+            rows = self.frame.rows[[moment] * len(chords)]
+            rows[:, PITCH] = chords & named[1]
+            name_chords(rows)
+            fits &= rows[:, HARMONY] == named[0][:, None]
+        return np.asarray(fits.any(axis=1))
 
     def _make_possible(self, moment: int, stage: int, drafts: Ints) -> Flags:
         """Which drafts can be completed around the locks. If none can, the domain is widened until they all can."""

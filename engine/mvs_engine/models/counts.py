@@ -12,7 +12,7 @@ import numpy as np
 from mvs_engine.arrays import Ints
 from mvs_engine.jit import inner, kernel
 from mvs_engine.viewpoints.chords import PREVIOUS
-from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, known_part
+from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, context_code, known_part
 
 # An n-gram: its context (an n-gram one shorter, or -1), its last symbol, its counts, and its list of longer ones.
 CONTEXT, SYMBOL, LONG, SHORT, CHILD, SIBLING = range(6)
@@ -126,9 +126,19 @@ def _gram(trie: Trie, context: int, symbol: int) -> int:
             gram[column] = 0
         if context >= 0:
             gram[SIBLING], trie.grams[context, CHILD] = trie.grams[context, CHILD], index
-        else:
+        elif context == -1:
             trie.symbols[symbol, UNIGRAM] = index
     return int(trie.gram_slots[slot] + 0)
+
+
+@inner
+def find_context(codes: Codes, trie: Trie, context: int, rows: Ints, now: Ints, add: bool) -> int:
+    """The node under which a shaped context's continuations hang, or -1. Its code stands where a gram has its parts."""
+    code = context_code(codes, context, rows, now)
+    high, low = -2 - (code >> 33 & 0x3FFFFFFF), code >> 2 & 0x7FFFFFFF
+    if code == UNDEFINED:
+        return -1
+    return _gram(trie, high, low) if add else int(trie.gram_slots[_gram_slot(trie, high, low)] + 0)
 
 
 @kernel
@@ -137,7 +147,7 @@ def _add_rows(codes: Codes, trie: Trie, rows: Ints, ends: Ints, start: int, stop
     _, viewpoints, width = ends.shape
     for row in range(start, stop):
         spare = len(trie.symbols) - trie.state[SYMBOLS_USED], len(trie.grams) - trie.state[GRAMS_USED]
-        if spare[0] < viewpoints or spare[1] < viewpoints * width:
+        if spare[0] < viewpoints or spare[1] < 2 * viewpoints * width:
             return row
         last = rows[row, PREVIOUS]
         for viewpoint in range(viewpoints):
@@ -152,8 +162,16 @@ def _add_rows(codes: Codes, trie: Trie, rows: Ints, ends: Ints, start: int, stop
                 trie.symbol_slots[slot] = trie.state[SYMBOLS_USED]
                 trie.symbols[trie.state[SYMBOLS_USED], CODE] = code
                 trie.state[SYMBOLS_USED] += 1
+            first, shaped = codes.sequences[viewpoint], codes.sequences[viewpoint + 1] - codes.sequences[viewpoint]
             for length in range(width - 2, -1, -1):
                 context = own[length - 1] if length else -1
+                if shaped and length:
+                    own[length] = -1
+                    context = (
+                        find_context(codes, trie, first + length - 1, rows, rows[row], shaped > 0)
+                        if length <= shaped
+                        else -1
+                    )
                 if context >= 0 or not length:
                     own[length] = _gram(trie, context, trie.symbol_slots[slot] + 0)
     return stop

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
-from mvs_engine.jit import kernel
 from mvs_engine.models.predictor import Advice, Choices
 from mvs_engine.models.spec import Stage
 from mvs_engine.networks.design import Network
@@ -14,7 +13,7 @@ from mvs_engine.networks.events import Array, Question, Shape, even_spread, numb
 from mvs_engine.networks.weights import Arrays
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
-from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, compile_viewpoints, known_part
+from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, compile_viewpoints, symbols_of
 
 
 class _Reader(NamedTuple):
@@ -24,20 +23,7 @@ class _Reader(NamedTuple):
     vocabulary: Ints
 
     def read(self, rows: Ints, drafts: Ints) -> Ints:
-        return numbered(_symbols(self.codes, rows, drafts), self.vocabulary)
-
-
-@kernel
-def _fill(codes: Codes, rows: Ints, drafts: Ints, symbols: Ints) -> None:
-    for draft in range(len(drafts)):
-        for viewpoint in range(symbols.shape[1]):
-            symbols[draft, viewpoint] = known_part(codes, viewpoint, rows, drafts[draft], draft * 0)
-
-
-def _symbols(codes: Codes, rows: Ints, drafts: Ints) -> Ints:
-    symbols = np.empty((len(drafts), len(codes.salts)), np.int64)
-    _fill(codes, rows, drafts, symbols)
-    return symbols
+        return numbered(symbols_of(self.codes, rows, drafts), self.vocabulary)
 
 
 def _lists(stage: Stage, network: Network) -> dict[str, Sequence[Viewpoint]]:
@@ -48,7 +34,7 @@ def find_symbols(stage: Stage, network: Network, rows: Ints, tessitura: Floats) 
     """All that the viewpoints make of these chords: a sorted list for the inputs, and one for each attribute."""
     found: dict[str, Array] = {"tessitura": tessitura}
     for name, viewpoints in _lists(stage, network).items():
-        symbols = _symbols(compile_viewpoints(viewpoints, stage.predicted, tessitura, False), rows, rows).ravel()
+        symbols = symbols_of(compile_viewpoints(viewpoints, stage.predicted, tessitura, False), rows, rows).ravel()
         # 1 is no viewpoint's symbol, and keeps the list from being empty.
         found[name], firsts = np.unique(np.r_[np.where(symbols == UNDEFINED, 1, symbols), 1], return_index=True)
         if name == "inputs":
@@ -75,8 +61,7 @@ class Encoder:
         self.attributes = [ATTRIBUTES.index(name) for name in stage.outputs(network)]
         """In the order of the network's questions."""
         self._settled = [
-            np.array([_is_settled(viewpoint, stage, name) for viewpoint in network.inputs])
-            for name in stage.outputs(network)
+            np.array([stage.knows(viewpoint, name) for viewpoint in network.inputs]) for name in stage.outputs(network)
         ]
         owners = np.pad(symbols["owners"], (0, self.shape.inputs - len(symbols["owners"])), constant_values=-1)
         self.blanks = even_spread(owners, len(network.inputs))
@@ -110,9 +95,3 @@ class Encoder:
         entropy = -(np.exp(logs) * logs * possible[..., None]).sum(axis=1) / np.diff(choices.cuts).clip(1)[:, None]
         signs = np.concatenate([entropy, np.log(advice.orders[:, :advisers] + 3.0) - 1], axis=1, dtype=np.float32)
         return Question(self.known(number, self.whole(rows, drafts)), offers, possible, logs, signs, answers)
-
-
-def _is_settled(viewpoint: Viewpoint, stage: Stage, attribute: str) -> bool:
-    """Whether the viewpoint can be read on a chord whose `attribute` is about to be chosen."""
-    unknown = stage.attributes[stage.attributes.index(attribute) :]
-    return not any(viewpoint.depends_on(name, stage.predicted) for name in unknown)

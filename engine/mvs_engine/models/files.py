@@ -14,8 +14,10 @@ from mvs_engine.models.spec import (
     COMBINATIONS,
     DOMAINS,
     ESCAPES,
+    LATER_VERSIONS,
     LEFTOVERS,
     MEMORIES,
+    ORDERINGS,
     SCHEMES,
     Model,
     Stage,
@@ -27,14 +29,21 @@ from mvs_engine.networks.archives import packed, unpacked
 from mvs_engine.networks.weights import Weights
 from mvs_engine.storage import write_file
 from mvs_engine.viewpoints.notation import Viewpoint
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES, ATTRIBUTES
 
 BUILT_IN = files("mvs_resources") / "models"
 SUFFIXES = (".npz", ".json")
 MAX_ORDER = 20
 MAX_BIAS = 1000
 MAX_VIEWPOINTS = 200
-CHOICES = {"memory": MEMORIES, "combine": COMBINATIONS, "ls": SCHEMES, "escape": ESCAPES, "leftover": LEFTOVERS}
+CHOICES = {
+    "memory": MEMORIES,
+    "combine": COMBINATIONS,
+    "ls": SCHEMES,
+    "escape": ESCAPES,
+    "leftover": LEFTOVERS,
+    "ordering": ORDERINGS,
+}
 SWITCHES = ("interpolated", "exclusion", "update_exclusion", "by_mode")
 KEYS = tuple(field.name for field in fields(System))
 STM_KEYS = ("viewpoints", "order", "bias", "escape", "interpolated", "exclusion", "update_exclusion", "leftover")
@@ -49,6 +58,7 @@ def model_names() -> list[str]:
 
 def load_model(source: str | Path) -> Model:
     """A built-in model by name, or a model file."""
+    source = "v5a" if source == "v5" else source
     built_in = source in model_names()
     try:
         data = (BUILT_IN / f"{source}.json" if built_in else Path(source)).read_bytes()
@@ -99,7 +109,8 @@ def _design(model: Model, sets: list[Weights]) -> dict[str, Any]:
             plan[name] |= {"stm": _system_data(system.stm, system, STM_KEYS)} if system.stm else {}
             plan[name]["threshold"] = model.thresholds.get(Task(stage.predicted, name), 0)
         stages.append(plan | ({"networks": [network_data(n, sets) for n in stage.networks]} if stage.networks else {}))
-    return {"title": model.title, "description": model.description, "domain": model.domain, "stages": stages}
+    version = {"version": model.later_version} if model.later_version else {}
+    return {"title": model.title, "description": model.description, **version, "domain": model.domain, "stages": stages}
 
 
 def _system_data(system: System, usual: System, keys: Sequence[str]) -> dict[str, Any]:
@@ -107,7 +118,7 @@ def _system_data(system: System, usual: System, keys: Sequence[str]) -> dict[str
     data = {key: value for key, value in data.items() if key in _ALWAYS_WRITTEN or value != getattr(usual, key)}
     return (
         data
-        | {"viewpoints": list(map(str, system.viewpoints))}
+        | {key: list(map(str, data[key])) for key in ("viewpoints", "features") if key in data}
         | ({"order": "unbounded"} if system.order is None else {})
     )
 
@@ -121,14 +132,15 @@ def parse_model(data: Any, name: str, sets: Sequence[Weights] = ()) -> Model:
     stages: list[Stage] = []
     thresholds, domain = {}, _choice(data, "domain", DOMAINS, DOMAINS[0])
     for plan in plans:
-        _only(plan, ("given", "predicted", "attributes", "networks", "all", *ATTRIBUTES))
+        _only(plan, ("given", "predicted", "attributes", "networks", "all", *ALL_ATTRIBUTES))
         given, predicted, order = _voices(plan, "given"), _voices(plan, "predicted"), plan.get("attributes", ATTRIBUTES)
         if not predicted or set(predicted) & set(given + "".join(stage.predicted for stage in stages)):
             raise InputError("each stage must predict voices that are neither given nor already predicted")
         if "S" not in given + predicted:
             raise InputError("every stage must include the soprano")
-        if not isinstance(order, list | tuple) or sorted(map(str, order)) != sorted(ATTRIBUTES):
-            raise InputError(f"“attributes” must list {', '.join(ATTRIBUTES)}, in any order")
+        _check_order(order, given)
+        if domain == "open" and (len(predicted) > 1 or "Harmony" in order):
+            raise InputError("the open domain is for stages that predict one voice, and no Harmony")
         if domain == "full" and len(predicted) > 2:
             raise InputError("the full domain is too large for a stage that predicts more than two voices")
         if not isinstance(entries := plan.get("networks", []), list):
@@ -139,30 +151,73 @@ def parse_model(data: Any, name: str, sets: Sequence[Weights] = ()) -> Model:
             # A lone voice has no other under which to hold a note.
             shared = plan.get("all") if attribute != "Cont" or len(given + predicted) > 1 else None
             if (entry := plan.get(attribute, {} if shared is None and attribute in neural else shared)) is not None:
-                least = int(attribute not in neural)
-                systems.append(
-                    (attribute, _system(entry, Stage(given, predicted, ()), System(()), (*KEYS, "threshold"), least))
-                )
+                outline, keys = Stage(given, predicted, (), tuple(order)), (*KEYS, "threshold")
+                systems.append((attribute, system := _system(entry, outline, System(()), keys, attribute in neural)))
+                check_system(outline, attribute, system)
                 thresholds[Task(predicted, attribute)] = _number(entry, "threshold", 0, 1)
+        if unasked := set(order) - set(ATTRIBUTES) - set(dict(systems)) | (plan.keys() & ALL_ATTRIBUTES) - set(order):
+            raise InputError(f"{unasked.pop()} needs both a system and a place in “attributes”")
         if not systems:
             raise InputError(f"a stage needs a system for {', '.join(ATTRIBUTES)} or “all”")
         stages.append(Stage(given, predicted, tuple(systems), tuple(order), networks))
         check_networks(stages[-1])
     title, description = str(data.get("title", name)), str(data.get("description", ""))
-    return Model(name, title, tuple(stages), domain, thresholds, description)
+    return Model(
+        name, title, tuple(stages), domain, thresholds, description, _choice(data, "version", ("", *LATER_VERSIONS), "")
+    )
 
 
-def _system(entry: Any, stage: Stage, usual: System, keys: Sequence[str], least: int = 1) -> System:
-    """What the entry leaves out is as in `usual`."""
-    texts = entry.get("viewpoints", list(usual.viewpoints)) if isinstance(entry, dict) else None
-    if not isinstance(texts, list) or not least <= len(texts) <= MAX_VIEWPOINTS:
-        raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “viewpoints”")
-    _only(entry, keys)
+def _check_order(order: Any, given: str) -> None:
+    names = list(map(str, order)) if isinstance(order, list | tuple) else []
+    if len(set(names)) < len(names) or not set(ATTRIBUTES) <= set(names) <= set(ALL_ATTRIBUTES):
+        raise InputError(
+            f"“attributes” must list {', '.join(ATTRIBUTES)}, in any order, and may add Harmony or Cadence"
+        )
+    if "Harmony" in names and not names.index("Cont") < names.index("Harmony") < names.index("Pitch"):
+        raise InputError("Harmony must come after Cont and before Pitch")
+    if "Cadence" in names and (names[0] != "Cadence" or given != "S"):
+        raise InputError("Cadence must come first, in the stage that is given the melody alone")
+
+
+def _viewpoints(entry: dict[str, Any], key: str, stage: Stage, usual: Sequence[Viewpoint]) -> tuple[Viewpoint, ...]:
+    if not isinstance(texts := entry.get(key, list(usual)), list) or len(texts) > MAX_VIEWPOINTS:
+        raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “{key}”")
     viewpoints = tuple(Viewpoint.parse(str(text)) for text in texts)
     for index, viewpoint in enumerate(viewpoints):
         stage.check(viewpoint)
         if viewpoint in viewpoints[:index]:
             raise InputError(f"{viewpoint} is in one system twice")
+    return viewpoints
+
+
+def check_system(stage: Stage, attribute: str, system: System) -> None:
+    """Nothing may be read before it is known."""
+    for side in system.sides:
+        shaped = [
+            viewpoint for viewpoint in side.viewpoints if viewpoint.contexts and stage.can_predict(viewpoint, attribute)
+        ]
+        if (shaped or side.ordering != "static") and any(s.order is None or s.update_exclusion for s in system.sides):
+            raise InputError("shaped contexts and other orderings need a bounded order, and no update exclusion")
+        for context in (context for viewpoint in shaped for context in viewpoint.contexts):
+            if not stage.knows(context, attribute):
+                raise InputError(f"the context {context} is not yet known when {attribute} is chosen")
+    for feature in system.features:
+        if attribute not in ATTRIBUTES or system.combine != "geometric":
+            raise InputError(f"features are for {', '.join(ATTRIBUTES)}, with geometric combination")
+        if feature.contexts or not stage.is_feature(feature, attribute):
+            raise InputError(f"the feature {feature} must read {attribute}, nothing chosen later, and no contexts")
+
+
+def _system(entry: Any, stage: Stage, usual: System, keys: Sequence[str], neural: bool = False) -> System:
+    """What the entry leaves out is as in `usual`."""
+    entry = entry if isinstance(entry, dict) else {"viewpoints": None}
+    _only(entry, keys)
+    viewpoints, features = (
+        _viewpoints(entry, "viewpoints", stage, usual.viewpoints),
+        _viewpoints(entry, "features", stage, ()),
+    )
+    if not (viewpoints or features or neural):
+        raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “viewpoints”")
     order = entry.get("order", usual.order)
     if order not in (None, "unbounded", *range(MAX_ORDER + 1)):
         raise InputError(f"“order” must be a whole number from 0 to {MAX_ORDER}, or “unbounded”")
@@ -172,7 +227,7 @@ def _system(entry: Any, stage: Stage, usual: System, keys: Sequence[str], least:
         values[key] = entry.get(key, getattr(usual, key))
         if not isinstance(values[key], bool):
             raise InputError(f"“{key}” must be true or false")
-    system = System(viewpoints, None if order in (None, "unbounded") else int(order), **values)
+    system = System(viewpoints, None if order in (None, "unbounded") else int(order), features=features, **values)
     if entry.get("stm") is None:
         return system
     if len(system.sides) == 1 or system.ls != "LS1":

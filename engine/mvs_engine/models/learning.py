@@ -1,4 +1,4 @@
-"""Training one of a stage's networks on a corpus."""
+"""Training one of a stage's networks, or one task's features, on a corpus."""
 
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from mvs_engine.arrays import Floats, Ints
+from mvs_engine.arrays import Ints
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
-from mvs_engine.models.domains import Domain, find_chords, find_tessitura, stage_domain
+from mvs_engine.models.blend import Weigher
 from mvs_engine.models.encoding import Encoder, find_symbols
-from mvs_engine.models.predictor import Predictor
-from mvs_engine.models.spec import Stage, System
-from mvs_engine.models.training import count
+from mvs_engine.models.lessons import Lessons
+from mvs_engine.models.spec import Stage
 from mvs_engine.networks.design import Network
 from mvs_engine.networks.events import Epoch, Events, Question, events_of, rounded
 from mvs_engine.networks.mathematics import first_arrays
 from mvs_engine.networks.weights import Arrays, Weights
 from mvs_engine.progress import Progress
-from mvs_engine.viewpoints.chords import DURATION, PREVIOUS, expand
+from mvs_engine.viewpoints.chords import PREVIOUS
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
 HELD_BACK = 0.1
@@ -73,57 +72,37 @@ def learn(
     progress: Progress,
     watch: Watch = lambda _: None,
 ) -> Weights:
-    """Nothing of the pieces `left_out` goes into it: no count, no symbol and no chord of the domain."""
-    used = ~np.isin(corpus.owners, left_out)
-    slices, owners = corpus.slices[used], corpus.owners[used]
-    rows, origins = expand(slices, owners, stage.given, stage.voices)
-    if not len(rows):
-        raise InputError(f"the corpus “{corpus.name}” has nothing from which a network could learn the {stage.words}")
-    tessitura = find_tessitura(slices)
-    encoder = Encoder(stage, network, symbols := find_symbols(stage, network, rows, tessitura))
+    lessons = Lessons(stage, domain, corpus, left_out, split)
+    encoder = Encoder(stage, network, symbols := find_symbols(stage, network, lessons.rows, lessons.tessitura))
     arrays: Arrays = first_arrays(network, encoder.shape)
     if network.memory != "STM":
-        groups: dict[int, list[Ints]] = {}
-        pieces, firsts = np.unique(owners[origins], return_index=True)
-        for piece, places in zip(pieces, np.split(np.arange(len(rows)), firsts[1:]), strict=True):
-            groups.setdefault(corpus.tunes[piece] if split == "tune" else piece, []).append(places)
-        choosable = stage_domain(stage, find_chords(slices, stage.voices == "S", domain), rows[:, DURATION])
-        tunes, whole = list(map(np.concatenate, groups.values())), encoder.whole(rows, rows)
-        questions = tuple(
-            _questions(stage, encoder, number, choosable, rows, tunes, tessitura, progress)
-            for number in range(len(encoder.attributes))
-        )
-        events = events_of(rows[:, PREVIOUS], whole, questions, network.context)
-        arrays = fitted(network, arrays, encoder.blanks, events, list(groups.values()), progress, watch)
+        questions = tuple(_questions(lessons, encoder, number, progress) for number in range(len(encoder.attributes)))
+        whole = encoder.whole(lessons.rows, lessons.rows)
+        events = events_of(lessons.rows[:, PREVIOUS], whole, questions, network.context)
+        arrays = fitted(network, arrays, encoder.blanks, events, lessons.tunes, progress, watch)
     # Half precision halves the files, and moves no figure in its third place.
     arrays = {name: array.astype(np.float16) for name, array in arrays.items()}
     return Weights(corpus.name, corpus.outlines_without(left_out), symbols, arrays)
 
 
-def _questions(
-    stage: Stage,
-    encoder: Encoder,
-    number: int,
-    domain: Domain,
-    rows: Ints,
-    tunes: list[Ints],
-    tessitura: Floats,
-    progress: Progress,
-) -> Question:
-    """The advice on each tune comes from the counts of the others, as it will on a tune that is new."""
-    name = ATTRIBUTES[encoder.attributes[number]]
-    stage = stage if encoder.advised else stage.with_system(name, System(()))
-    counts = count(stage, name, [stage.system(name)], rows, tessitura)
-    predictor, found = Predictor(stage, name, [stage.system(name)], domain, counts), []
-    for places in tunes:
-        progress("Preparing the network's lessons", 0)
-        counts.learn(counts.ends[places], -1)
-        found.append(predictor.advise(rows, rows[places]))
-        counts.learn(counts.ends[places], 1)
-    most = max(np.diff(choices.cuts).max() for choices, _ in found)
-    parts = [encoder.question(number, rows, rows[p], *f, rounded(most + 1)) for p, f in zip(tunes, found, strict=True)]
-    order = np.argsort(np.concatenate(tunes))
+def _questions(lessons: Lessons, encoder: Encoder, number: int, progress: Progress) -> Question:
+    rows, found = lessons.rows, lessons.choices(ATTRIBUTES[encoder.attributes[number]], encoder.advised, progress)
+    width = rounded(max(np.diff(choices.cuts).max() for _, choices, _ in found) + 1)
+    parts = [encoder.question(number, rows, rows[places], choices, advice, width) for places, choices, advice in found]
+    order = np.argsort(lessons.places)
     question = Question(*(np.concatenate(own)[order] for own in zip(*parts, strict=True)))
     # A choice of blanks that is never right teaches the network that a symbol it has not met is unlikely.
     question.open[:, -1] = question.open.sum(axis=1) > 1
     return question
+
+
+def learn_features(
+    stage: Stage, name: str, domain: str, corpus: Corpus, left_out: Sequence[int], split: str, progress: Progress
+) -> Weights:
+    def report(share: float) -> None:
+        progress(f"Learning the {stage.words} from {corpus.name}", share)
+
+    lessons = Lessons(stage, domain, corpus, left_out, split)
+    weigher, choices = Weigher(stage, name, lessons.tessitura), lessons.all_choices(name, lambda *_: report(0))
+    arrays = weigher.learn(lessons.rows, lessons.places, *choices, np.arange(len(lessons.places)), report)
+    return Weights(corpus.name, corpus.outlines_without(left_out), {"tessitura": lessons.tessitura}, arrays)

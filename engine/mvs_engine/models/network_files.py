@@ -14,6 +14,7 @@ from mvs_engine.networks.design import Network, usual_settings
 from mvs_engine.networks.mathematics import sizes
 from mvs_engine.networks.weights import Weights
 from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.viewpoints.primitives import ATTRIBUTES
 
 MOST_NETWORKS = 16
 _SETTINGS = {field.name: field.type for field in fields(Network) if field.name not in ("inputs", "outputs", "weights")}
@@ -47,6 +48,8 @@ def parse_network(entry: Any, sets: Sequence[Weights]) -> Network:
 def check_networks(stage: Stage) -> None:
     if stage.networks and len(stage.predicted) > 1:
         raise InputError("a stage with a network must predict one voice")
+    if stage.networks and len(stage.attributes) > len(ATTRIBUTES):
+        raise InputError("a stage with a network cannot choose its harmony or its cadence first")
     if len(stage.networks) > MOST_NETWORKS:
         raise InputError(f"a stage may have up to {MOST_NETWORKS} networks")
     for network in stage.networks:

@@ -8,10 +8,10 @@ import numpy as np
 from mvs_engine.arrays import Floats, Ints
 from mvs_engine.jit import inner
 from mvs_engine.models.combination import SILENT, Parts, doubt
-from mvs_engine.models.counts import Trie, recall_past
-from mvs_engine.models.domains import Domain, Options, list_choices
+from mvs_engine.models.counts import Trie, find_context, recall_past
+from mvs_engine.models.domains import HARMONIES, Domain, Options, list_choices
 from mvs_engine.models.ppm import Backoff, back_off, match_contexts, tally
-from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH, PREVIOUS
+from mvs_engine.viewpoints.chords import CADENCE, CONT, DURATION, PITCH, PREVIOUS
 from mvs_engine.viewpoints.symbols import UNDEFINED, Codes, add_open_part, known_part, looks_at
 
 
@@ -42,6 +42,7 @@ class Symbols(NamedTuple):
     logs: Floats
     size_logs: Floats
     no_context: Ints
+    contexts: Ints
 
 
 class Space(NamedTuple):
@@ -68,9 +69,26 @@ def working_space(question: Question, trie: Trie) -> Space:
     matches = ints(3, min(pairs, len(trie.symbols)) * (reach + 2) + 1)
     logs = np.empty((parts, max(widest, durations, 16)))
     return Space(
-        Options(ints(logs.shape[1]), ints(durations), ints(16), ints(16), *by_option, np.arange(16)),
-        Symbols(ints(options), table, *by_pair, size_logs, np.full(reach + 1, -1, np.int32)),
-        Backoff(np.full(len(trie.symbols), -1), matches, ints(reach + 2), ints(pairs), np.full(pairs, -1.0)),
+        Options(
+            ints(logs.shape[1]),
+            ints(durations),
+            ints(16),
+            ints(16),
+            *by_option,
+            np.arange(16),
+            ints(widest),
+            ints(HARMONIES + 1),
+        ),
+        Symbols(ints(options), table, *by_pair, size_logs, *np.full((2, reach + 1), -1, np.int32)),
+        Backoff(
+            np.full(len(trie.symbols), -1),
+            matches,
+            ints(reach + 2),
+            ints(pairs),
+            np.full(pairs, -1.0),
+            ints(reach + 1),
+            np.empty((reach + 1, 3)),
+        ),
         Parts(logs, np.empty(parts), np.empty(parts), ints(parts), ints(parts), ints(0, 0, 0)),
     )
 
@@ -158,14 +176,15 @@ def consult(question: Question, trie: Trie, rows: Ints, ends: Ints, now: Ints, s
         if known == UNDEFINED or count < 2:
             continue
         # Without a pitch in the viewpoint, one chord stands for all that hold the same voices.
-        pitched = looks_at(codes, viewpoint, PITCH)
+        pitched = attribute == CADENCE or looks_at(codes, viewpoint, PITCH)
         conts = options.conts[:chords] if pitched else options.holds[:holds]
         for option in range(len(conts)):
             work.sums[option] = known
         if unknown & 1 << CONT:
             add_open_part(codes, viewpoint, rows, now, CONT, conts, work.sums)
         if unknown & 1 << PITCH:
-            add_open_part(codes, viewpoint, rows, now, PITCH, options.pitches[: len(conts)], work.sums)
+            source = CADENCE if attribute == CADENCE else PITCH
+            add_open_part(codes, viewpoint, rows, now, source, options.pitches[: len(conts)], work.sums)
         values = options.values[:chords] if pitched else options.counting[:holds]
         size, pairs = _distinct(work, values, attribute == DURATION)
         if unknown & 1 << DURATION and looks_at(codes, viewpoint, DURATION):
@@ -175,10 +194,14 @@ def consult(question: Question, trie: Trie, rows: Ints, ends: Ints, now: Ints, s
             _cross_with_durations(work, size, pairs, durations, attribute == DURATION)
             size, pairs = size * durations, pairs * durations
         contexts = ends[last, viewpoint] if last >= 0 else work.no_context
+        first, shaped = codes.sequences[viewpoint], codes.sequences[viewpoint + 1] - codes.sequences[viewpoint]
+        for order in range(reach if shaped else 0):
+            contexts = work.contexts
+            contexts[order] = find_context(codes, trie, first + order, rows, now, shaped < 0) if order < shaped else -1
         match_contexts(trie, work.codes[:size], contexts[:reach], ppm)
         for memory in range(len(memories)):
             part = memory * viewpoints + viewpoint
-            seen, unseen, parts.matched[part] = back_off(trie, size, contexts, reach, memories[memory], ppm)
+            seen, unseen, parts.matched[part] = back_off(trie, size, contexts, reach, shaped, memories[memory], ppm)
             if unknown == 1 << PITCH:
                 parts.doubt[part] = doubt(_share_pitches(work, ppm, size, seen, unseen, parts.logs[part, :count]))
             else:

@@ -4,6 +4,7 @@ Only symbols of the present domain are counted. Exclusion lowers n and leaves th
 Where IDyOM and the R package ppm disagree about a variant, this follows IDyOM.
 """
 
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,13 @@ import numpy as np
 from mvs_engine.arrays import Floats, Ints
 from mvs_engine.jit import inner
 from mvs_engine.models.counts import CHILD, LONG, SHORT, SIBLING, SYMBOL, UNIGRAM, Trie, novel_column, symbol_slot
-from mvs_engine.models.spec import ESCAPES, LONGEST_CONTEXT, System
+from mvs_engine.models.spec import ESCAPES, LONGEST_CONTEXT, ORDERINGS, System
 
 # A memory: whether it takes the long-term and the short-term counts, and its kind of PPM.
-TAKES_LONG, TAKES_SHORT, ORDER, UNBOUNDED, ESCAPE, INTERPOLATED, EXCLUDES, EXCLUDES_UPDATES, AS_IDYOM = range(9)
+TAKES_LONG, TAKES_SHORT, ORDER, UNBOUNDED, ESCAPE, INTERPOLATED, EXCLUDES, EXCLUDES_UPDATES, AS_IDYOM, ORDERING = range(
+    10
+)
+DYNAMIC, SET = map(ORDERINGS.index, ("dynamic", "set"))
 A, B, D, AX = map(ESCAPES.index, ("A", "B", "D", "AX"))
 # LTM+ is the corpus together with the piece so far.
 _TAKES = {"LTM": (1, 0), "LTM+": (1, 1), "STM": (0, 1), "BOTH": (1, 0), "BOTH+": (1, 1)}
@@ -25,7 +29,7 @@ def memories_of(system: System) -> Ints:
     for side, takes in zip(system.sides, (_TAKES[system.memory], _TAKES["STM"]), strict=False):
         order = (LONGEST_CONTEXT, True) if side.order is None else (side.order, False)
         kind = side.interpolated, side.exclusion, side.update_exclusion, side.leftover == "idyom"
-        rows.append((*takes, *order, ESCAPES.index(side.escape), *kind))
+        rows.append((*takes, *order, ESCAPES.index(side.escape), *kind, ORDERINGS.index(side.ordering)))
     return np.array(rows)
 
 
@@ -42,6 +46,10 @@ class Backoff(NamedTuple):
     """The places that have counts."""
     probability: Floats
     """By place: valid for those seen, and -1 between predictions."""
+    orders: Ints
+    """In the sequence in which they are tried."""
+    alone: Floats
+    """By order, if it backed straight off to a blind guess: its entropy, a count's worth, and an unseen place's."""
 
 
 @inner
@@ -98,20 +106,71 @@ def _starting_order(trie: Trie, contexts: Ints, memory: Ints) -> int:
 
 
 @inner
-def back_off(trie: Trie, size: int, contexts: Ints, reach: int, memory: Ints, work: Backoff) -> tuple[int, float, int]:
+def _judge_alone(trie: Trie, size: int, start: int, reach: int, memory: Ints, work: Backoff) -> None:
+    """Fill in `work.alone`, by escape method C, and put the surest orders first (§10.3.4)."""
+    for step in range(start + 1):
+        order, kinds, total, moment = start - step, 0, 0, 0.0
+        for index in range(work.cuts[reach - order], work.cuts[reach - order + 1]):
+            count = _times(trie, work.matches[1, index], memory)
+            kinds, total, moment = kinds + (count > 0), total + count, moment + count * log(max(count, 1))
+        unit = 1 / max(total + kinds * (kinds < size), 1)
+        unseen = (1 - unit * total) / (size - kinds) if kinds < size else unit
+        entropy = -unit * (moment + total * log(unit)) - (size - kinds) * unseen * log(unseen)
+        work.alone[order, 0], work.alone[order, 1], work.alone[order, 2] = entropy if kinds else np.inf, unit, unseen
+        place = step
+        while place and work.alone[work.orders[place - 1], 0] > work.alone[order, 0]:
+            work.orders[place] = work.orders[place - 1]
+            place -= 1
+        work.orders[place] = order
+
+
+@inner
+def _mean_of_set(trie: Trie, size: int, start: int, reach: int, memory: Ints, work: Backoff) -> tuple[int, float, int]:
+    """A PPM set: the geometric mean of the contexts that match, each weighted by one over its entropy squared."""
+    whole, seen, matched = 0.0, 0, -1
+    for order in range(start + 1):
+        whole += (work.alone[order, 0] + 1e-9) ** -2
+    for order in range(start + 1):
+        entropy, unit, unseen = work.alone[order, 0], work.alone[order, 1], work.alone[order, 2]
+        for index in range(work.cuts[reach - order], work.cuts[reach - order + 1]):
+            place, count = work.matches[0, index], _times(trie, work.matches[1, index], memory)
+            if count and work.probability[place] < 0:
+                work.probability[place], work.seen[seen] = 1, place
+                seen += 1
+            if count:
+                work.probability[place] *= (count * unit / unseen) ** ((entropy + 1e-9) ** -2 / whole)
+                matched = order
+    mass = float(size - seen)
+    for place in work.seen[:seen]:
+        mass += work.probability[place]
+    for place in work.seen[:seen]:
+        work.probability[place] /= mass
+    return seen, 1 / mass, matched
+
+
+@inner
+def back_off(
+    trie: Trie, size: int, contexts: Ints, reach: int, shaped: int, memory: Ints, work: Backoff
+) -> tuple[int, float, int]:
     """Share out the probability among `size` places, after `match_contexts` has looked `reach` symbols back.
 
+    A viewpoint with a back-off sequence of its own has `shaped` contexts, and they count as its orders.
     Returns how many places were seen, the probability of each of the others, and the highest
     order that matched, or -1.
     """
     places, grams, counts = work.matches[0], work.matches[1], work.matches[2]
-    method, blends, start = memory[ESCAPE], memory[INTERPOLATED], _starting_order(trie, contexts, memory)
+    method, blends, start = memory[ESCAPE], memory[INTERPOLATED], shaped or _starting_order(trie, contexts, memory)
+    if memory[ORDERING]:
+        _judge_alone(trie, size, start, reach, memory, work)
+    if memory[ORDERING] == SET:
+        return _mean_of_set(trie, size, start, reach, memory, work)
     discount, novel = (
         1.0 if method == B else 0.5 if method == D else 0.0,
         novel_column(memory[TAKES_LONG], memory[TAKES_SHORT]),
     )
     seen, escape, mass, matched = 0, 1.0, 0.0, -1
-    for order in range(start, -1, -1):
+    for step in range(start + 1):
+        order = work.orders[step] if memory[ORDERING] == DYNAMIC else start - step
         first, last = work.cuts[reach - order], work.cuts[reach - order + 1]
         # Update exclusion counts a symbol only where a longer context was new to it, so not where one is passed over.
         sparing = memory[EXCLUDES_UPDATES] and not (order == start and _times_before(trie, contexts[order] + 0, memory))

@@ -14,7 +14,7 @@ from mvs_engine.models.domains import Domain
 from mvs_engine.models.opinions import Question, Space, consult, working_space
 from mvs_engine.models.ppm import memories_of
 from mvs_engine.models.spec import Stage, System
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
 
 class Choices(NamedTuple):
@@ -67,9 +67,8 @@ class Predictor:
     def __init__(self, stage: Stage, name: str, systems: Sequence[System], domain: Domain, counts: Counts) -> None:
         self.system, self.counts = systems[0], counts
         self.recipe = recipe_for(systems, stage.viewpoints(name, systems))
-        unknown = sum(1 << ATTRIBUTES.index(later) for later in stage.attributes[stage.attributes.index(name) :])
-        memories = memories_of(self.system)
-        self.question = Question(ATTRIBUTES.index(name), unknown, domain, counts.codes, memories, self.system.reach)
+        attribute, memories, reach = ALL_ATTRIBUTES.index(name), memories_of(self.system), max(s.reach for s in systems)
+        self.question = Question(attribute, stage.unknown_bits(name), domain, counts.codes, memories, reach)
         self.choose_from(domain)
 
     @property

@@ -10,6 +10,7 @@ import numpy as np
 from mvs_engine.arrays import Floats, Ints
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
+from mvs_engine.models.blend import Weigher
 from mvs_engine.models.combination import mean_of
 from mvs_engine.models.domains import Domain, find_chords, stage_domain
 from mvs_engine.models.listening import Listener
@@ -19,8 +20,9 @@ from mvs_engine.models.training import Trained, shared_training
 from mvs_engine.models.weight_sets import weights_for_tune
 from mvs_engine.networks.weights import Weights
 from mvs_engine.progress import Progress, quietly
-from mvs_engine.viewpoints.chords import DURATION, PREVIOUS, WIDTH, link
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.threads import in_parallel
+from mvs_engine.viewpoints.chords import DURATION, PITCH, PREVIOUS, ROOM, WIDTH, link
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
 _WHOLE = np.ones(1)
 
@@ -47,9 +49,14 @@ class StageRun:
     def __init__(
         self, stage: Stage, trained: Trained, domain: Domain, left_out: Sequence[int], weights: Sequence[Weights]
     ) -> None:
-        """`weights` has a set for each of the stage's networks."""
+        """`weights` has a set for each of the stage's learners."""
         self.stage, self.trained, self.domain, self.left_out = stage, trained, domain, left_out
-        self.listeners = [Listener(stage, *pair) for pair in zip(stage.networks, weights, strict=True)]
+        self.listeners = [Listener(stage, *pair) for pair in zip(stage.networks, weights, strict=False)]
+        self.weighers = {
+            ALL_ATTRIBUTES.index(name): Weigher(stage, name, own.symbols["tessitura"], own.arrays)
+            for name, own in zip(stage.learners, weights, strict=True)
+            if isinstance(name, str)
+        }
         self.restart()
 
     def restart(self) -> None:
@@ -60,7 +67,7 @@ class StageRun:
             listener.restart()
         self.predictors: dict[int, Predictor] = {}
         for name, system in self.stage.systems:
-            shared, attribute = self.trained.counts[name], ATTRIBUTES.index(name)
+            shared, attribute = self.trained.counts[name], ALL_ATTRIBUTES.index(name)
             counts = shared.fork()
             for piece in self.left_out:
                 counts.learn(shared.ends[self.trained.span(piece)], -1)
@@ -69,7 +76,8 @@ class StageRun:
     def admit(self, chords: Ints | Sequence[int] = (), durations: Ints | Sequence[int] = ()) -> None:
         """Widen the domain to take in what a given piece, or a lock, needs."""
         old = self.domain
-        new = stage_domain(self.stage, np.r_[old.chords, chords].astype(int), np.r_[old.durations, durations])
+        new = stage_domain(self.stage, np.r_[old.chords, chords].astype(int), old.durations, bool(old.carried))
+        new = new._replace(durations=np.union1d(old.durations, durations).astype(np.int64))
         if (len(new.chords), len(new.durations)) != (len(old.chords), len(old.durations)):
             self.domain = new
             for predictor in self.predictors.values():
@@ -83,9 +91,13 @@ class StageRun:
         predictor = self.predictors[attribute]
         listeners = [listener for listener in self.listeners if attribute in listener.encoder.attributes]
         advised = any(listener.network.advised for listener in listeners)
-        counted, advice = predictor.advise(self.rows, drafts, tallied, advised)
+        counted, advice = predictor.advise(self.rows, drafts, tallied, advised or attribute in self.weighers)
+        if weigher := self.weighers.get(attribute):
+            weigher.predict(self.rows, drafts, counted, advice)
         members = [listener.predict(attribute, self.rows, drafts, counted, advice) for listener in listeners]
-        members += [counted.logs] * (not listeners or (bool(len(predictor.counts.codes.salts)) and not advised))
+        members += [counted.logs] * (
+            not listeners or bool(weigher) or (bool(len(predictor.counts.codes.salts)) and not advised)
+        )
         logs, weights = members[0], _WHOLE
         if len(members) > 1:
             logs, weights = mean_of(
@@ -105,6 +117,11 @@ class StageRun:
         for listener in self.listeners:
             listener.add_rows(self.rows, start, stop, self.predictors)
         return np.arange(start, stop)
+
+    def follow(self, chords: Ints) -> None:
+        """Advance through finished pieces, whatever they have."""
+        self.admit(chords[:, PITCH], chords[chords[:, DURATION] != chords[:, ROOM], DURATION])
+        self.advance(chords)
 
     def path(self, row: int) -> Ints:
         """The chords up to `row`, as a chain of their own."""
@@ -131,7 +148,7 @@ def start_runs(
     progress: Progress = quietly,
 ) -> list[StageRun]:
     """A run for each stage, knowing nothing of the pieces `left_out`, nor of the tune that has this outline."""
-    runs = []
+    prepared = []
     for stage in model.stages:
         trained = shared_training(
             replace(stage, networks=()), corpus, modes if all(system.by_mode for _, system in stage.systems) else (0, 1)
@@ -140,10 +157,23 @@ def start_runs(
         if not kept.any():
             raise InputError(f"the corpus “{corpus.name}” has nothing to learn from but this tune itself")
         chords = known_chords(corpus, stage.voices == "S", model.domain, left_out)
-        domain = stage_domain(stage, chords, trained.rows[kept, DURATION])
-        weights = [weights_for_tune(stage, n, model.domain, corpus, tune, left_out, progress) for n in stage.networks]
-        runs.append(StageRun(stage, trained, domain, left_out, weights))
-    return runs
+        prepared.append(
+            (stage, trained, stage_domain(stage, chords, trained.rows[kept, DURATION], model.domain == "open"))
+        )
+    jobs = [(stage, learner) for stage in model.stages for learner in stage.learners]
+    shares = np.zeros(len(jobs))
+
+    def learnt(job: int) -> Weights:
+        def report(_: str, share: float) -> None:
+            shares[job] = share
+            progress(f"{model.title} is learning from {corpus.name}", float(shares.mean()))
+
+        weights = weights_for_tune(*jobs[job], model.domain, corpus, tune, left_out, report)
+        shares[job] = 1
+        return weights
+
+    found = iter(in_parallel(learnt, range(len(jobs))))
+    return [StageRun(*parts, left_out, [next(found) for _ in parts[0].learners]) for parts in prepared]
 
 
 @lru_cache(maxsize=8)

@@ -15,8 +15,8 @@ from mvs_engine.models.spec import Model, Task
 from mvs_engine.music import Score
 from mvs_engine.music.slices import Slices, slice_score
 from mvs_engine.progress import Progress, quietly
-from mvs_engine.viewpoints.chords import DURATION, ROOM, expand
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.chords import expand
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES
 
 BIT = log(2)
 BATCH = 128
@@ -55,8 +55,7 @@ class Following:
         """For each stage, the slice at which each of its chords starts."""
         self.chords = np.unique(np.concatenate(self.origins))
         for run, (rows, _) in zip(self.runs, expanded, strict=True):
-            run.admit(slices["pitch"][self.chords], rows[rows[:, DURATION] != rows[:, ROOM], DURATION])
-            run.advance(rows)
+            run.follow(rows)
 
     def profile(self, thresholds: Mapping[Task, float] | None = None) -> Profile:
         tasks = self.model.tasks
@@ -65,7 +64,7 @@ class Following:
         for run, origins in zip(self.runs, self.origins, strict=True):
             places = np.searchsorted(self.chords, origins)
             for attribute in run.predictors:
-                task = Task(run.stage.predicted, ATTRIBUTES[attribute])
+                task = Task(run.stage.predicted, ALL_ATTRIBUTES[attribute])
                 for start in range(0, len(places), BATCH):
                     batch = places[start : start + BATCH]
                     drafts, cells = run.rows[start : start + len(batch)], (tasks.index(task), batch)

@@ -1,4 +1,4 @@
-"""What a model is made of. Versions 0 to 3 differ only in these values."""
+"""What a model is made of. The versions differ only in these values."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,13 +8,15 @@ from mvs_engine.errors import InputError
 from mvs_engine.music import VOICE_NAMES, VOICES
 from mvs_engine.networks.design import Network
 from mvs_engine.viewpoints.notation import Viewpoint
-from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES, ATTRIBUTES, PRIMITIVES
 from mvs_engine.words import listed
 
 MEMORIES = ("BOTH+", "BOTH", "LTM+", "LTM", "STM")
 COMBINATIONS = ("geometric", "arithmetic")
 SCHEMES = ("LS1", "LS2", "LS3")
-DOMAINS = ("augmented", "seen", "full")
+DOMAINS = ("augmented", "seen", "full", "open")
+ORDERINGS = ("static", "dynamic", "set")
+LATER_VERSIONS = ("4", "5a", "5b", "5c", "6", "7", "8", "9")
 ESCAPES = ("C", "A", "B", "D", "AX")
 LEFTOVERS = ("thesis", "idyom")
 LONGEST_CONTEXT = 64
@@ -41,6 +43,10 @@ class System:
     """Whose rule shares out the probability that escapes past order 0."""
     by_mode: bool = True
     """Whether major and minor have counts of their own."""
+    ordering: str = "static"
+    """Whether contexts are tried as listed, the surest first, or all at once as a PPM set."""
+    features: tuple[Viewpoint, ...] = ()
+    """With any, the system is log-linear, and its viewpoints only advise."""
     ensemble_bias: float = 1.0
     """Between the networks that predict the attribute, and the viewpoints' mean."""
     stm: "System | None" = None
@@ -53,7 +59,8 @@ class System:
 
     @property
     def reach(self) -> int:
-        return max(LONGEST_CONTEXT if side.order is None else side.order for side in self.sides)
+        orders = [LONGEST_CONTEXT if side.order is None else side.order for side in self.sides]
+        return max([*orders, *(len(viewpoint.contexts) for side in self.sides for viewpoint in side.viewpoints)])
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,7 @@ class Stage:
     systems: tuple[tuple[str, System], ...]
     """Each attribute that is predicted, in turn, with its system."""
     attributes: tuple[str, ...] = ATTRIBUTES
-    """All three, in the order in which they become known."""
+    """All three and perhaps more, in the order in which they become known."""
     networks: tuple[Network, ...] = ()
 
     def system(self, attribute: str) -> System:
@@ -95,13 +102,49 @@ class Stage:
         """Those that can predict the attribute, from its own system or from all of `systems`."""
         sides = (side for system in systems or [self.system(attribute)] for side in system.sides)
         every = dict.fromkeys(viewpoint for side in sides for viewpoint in side.viewpoints)
-        return [viewpoint for viewpoint in every if viewpoint.predicts(attribute, self.predicted)]
+        return [viewpoint for viewpoint in every if self.can_predict(viewpoint, attribute)]
+
+    def can_predict(self, viewpoint: Viewpoint, attribute: str) -> bool:
+        # A cadence is chosen far from its chord, so nothing of the present one can be summed over.
+        settled = attribute != "Cadence" or self.knows(viewpoint, self.attributes[1])
+        return settled and viewpoint.predicts(attribute, self.predicted)
+
+    def unknown(self, attribute: str) -> tuple[str, ...]:
+        """It, and those that come after it."""
+        return self.attributes[self.attributes.index(attribute) :]
+
+    def unknown_bits(self, attribute: str) -> int:
+        return sum(1 << ALL_ATTRIBUTES.index(name) for name in self.unknown(attribute))
+
+    def knows(self, viewpoint: Viewpoint, attribute: str) -> bool:
+        """Whether the viewpoint can be read on a chord whose `attribute` is about to be chosen."""
+        return not any(viewpoint.depends_on(name, self.predicted) for name in self.unknown(attribute))
+
+    def is_feature(self, viewpoint: Viewpoint, attribute: str) -> bool:
+        """Whether it can be read once this attribute is chosen, and not before."""
+        later = self.unknown(attribute)[1:]
+        return viewpoint.depends_on(attribute, self.predicted) and (not later or self.knows(viewpoint, later[0]))
+
+    @property
+    def learners(self) -> tuple[Network | str, ...]:
+        """All that has weights: its networks, and the attributes whose systems have features."""
+        return *self.networks, *(name for name, system in self.systems if system.features)
+
+    def objection(self, viewpoint: Viewpoint) -> str:
+        """Why the stage cannot honestly use it, if it cannot."""
+        for term in viewpoint.all_terms:
+            if VOICES[term.voice] not in self.voices:
+                return f"looks at a voice outside its stage, which has {self.voices}"
+            if term.needs not in self.given:
+                how = "looks ahead at" if term.offset > 0 or PRIMITIVES[term.name].ahead else "is measured from"
+                return f"{how} the {VOICE_NAMES[VOICES.index(term.needs)]}, which its stage is not given"
+            if PRIMITIVES[term.name].source == "Cadence" and "Cadence" not in self.attributes:
+                return "reads the cadence, which its stage does not choose first"
+        return ""
 
     def check(self, viewpoint: Viewpoint) -> None:
-        if any(VOICES[term.voice] not in self.voices for term in viewpoint.terms):
-            raise InputError(f"{viewpoint} looks at a voice outside its stage, which has {self.voices}")
-        if "S" not in self.given and any(term.looks_ahead for term in viewpoint.terms):
-            raise InputError(f"{viewpoint} looks ahead at the melody, which its stage is not given")
+        if objection := self.objection(viewpoint):
+            raise InputError(f"{viewpoint} {objection}")
 
     @property
     def voices(self) -> str:
@@ -118,6 +161,11 @@ class Task(NamedTuple):
     predicted: str
     attribute: str
 
+    @property
+    def basic(self) -> str:
+        """Its attribute, but a harmony or a cadence is part of the choice of pitches."""
+        return self.attribute if self.attribute in ATTRIBUTES else "Pitch"
+
     def __str__(self) -> str:
         return f"{self.predicted} {self.attribute}"
 
@@ -131,6 +179,8 @@ class Model:
     thresholds: Mapping[Task, float] = field(default_factory=dict, hash=False)
     """A choice less likely than this share of the likeliest is never sampled."""
     description: str = ""
+    later_version: str = ""
+    """Which of versions 4 to 9 it was selected as, if any."""
 
     @property
     def tasks(self) -> list[Task]:
@@ -139,6 +189,12 @@ class Model:
     @property
     def melodic(self) -> bool:
         return self.stages[-1].voices == "S"
+
+    @property
+    def viewpoints(self) -> list[Viewpoint]:
+        """Those of all its systems, features included."""
+        sides = (side for task in self.tasks for side in self.system(task).sides)
+        return [viewpoint for side in sides for viewpoint in (*side.viewpoints, *side.features)]
 
     @property
     def networks(self) -> list[Network]:
@@ -166,7 +222,11 @@ class Model:
 
     @property
     def version(self) -> str:
-        """The first of the thesis's versions that allows all its viewpoints."""
+        """The first of the thesis's versions that allows all its viewpoints, or the kind of model that it is."""
+        if any(stage.learners for stage in self.stages):
+            return "neural" if self.networks else "blend"
+        if self.later_version or any(viewpoint.contexts for viewpoint in self.viewpoints):
+            return self.later_version or "9"
         if self.melodic:
             return "0"
         viewpoints = [(stage, v) for stage in self.stages for name, _ in stage.systems for v in stage.viewpoints(name)]

@@ -52,7 +52,8 @@ def count(
     """
     first = systems[0]
     codes = compile_viewpoints(stage.viewpoints(attribute, systems), stage.predicted, tessitura, first.by_mode)
-    counts = Counts(codes, first.reach, any(side.update_exclusion for side in first.sides), len(rows) * roomy)
+    reach = max(system.reach for system in systems)
+    counts = Counts(codes, reach, any(side.update_exclusion for side in first.sides), len(rows) * roomy)
     counts.add_rows(rows, 0, len(rows))
     counts.learn(counts.ends, 1)
     return counts

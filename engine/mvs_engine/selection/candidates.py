@@ -7,7 +7,7 @@ from mvs_engine.models.spec import Stage
 from mvs_engine.music import VOICES
 from mvs_engine.selection.plan import Plan
 from mvs_engine.viewpoints.notation import Term, Viewpoint, parse_term
-from mvs_engine.viewpoints.primitives import PRIMITIVES
+from mvs_engine.viewpoints.primitives import GOALS, PRIMITIVES
 
 # VS3 links these whether or not they are ever selected (§5.2 and §6.2).
 ALWAYS_LINKED = ("DurRatio", "Interval", "ScaleDegree", "ScaleDegree@FirstInPhrase", "InScale")
@@ -27,7 +27,8 @@ class Pool:
         return self.stage.voices if self.linking == "alike" else self.stage.predicted
 
     def basic(self) -> tuple[Viewpoint, ...]:
-        return tuple(_linked(Viewpoint(()), name, self._main_voices) for name in self.attributes)
+        names = (name.replace("Cadence", GOALS[-1]) for name in self.attributes)
+        return tuple(_linked(Viewpoint(()), name, self._main_voices) for name in names)
 
     def additional(self) -> tuple[Viewpoint, ...]:
         names = (*ALWAYS_LINKED, *ALSO_FOR_PITCH * (self.attributes == ("Pitch",))) * (self.plan.method == "VS3")
@@ -38,7 +39,9 @@ class Pool:
         found = dict[frozenset[Term], Viewpoint | None].fromkeys(map(self._essence, system))
         grown = (viewpoint for stem in (Viewpoint(()), *stems) for viewpoint in self._grown(stem))
         for viewpoint in sorted(grown, key=lambda viewpoint: len(viewpoint.terms)):
-            if any(viewpoint.predicts(attribute, self.stage.predicted) for attribute in self.attributes):
+            if any(self.stage.can_predict(viewpoint, name) for name in self.attributes) and not self.stage.objection(
+                viewpoint
+            ):
                 found.setdefault(self._essence(viewpoint), viewpoint)
         return [viewpoint for viewpoint in found.values() if viewpoint]
 
@@ -61,4 +64,8 @@ class Pool:
 
 
 def _linked(stem: Viewpoint, primitive: str, voices: str) -> Viewpoint:
-    return Viewpoint.of([*stem.terms, *(parse_term(VOICES.index(voice), primitive) for voice in voices)])
+    """Only the melody can be seen ahead, whichever voices are asked for."""
+    term = parse_term(0, primitive)
+    return Viewpoint.of(
+        [*stem.terms, *(term._replace(voice=VOICES.index(voice) * (term.offset < 1)) for voice in voices)]
+    )

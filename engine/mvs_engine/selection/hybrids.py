@@ -14,7 +14,13 @@ def _outline(model: Model) -> object:
 
 
 def can_mix(model: Model, other: Model) -> bool:
-    return other != model and not model.networks and not other.networks and _outline(other) == _outline(model)
+    return (
+        other != model
+        and (other.domain == "open") == (model.domain == "open")
+        and not model.networks
+        and not other.networks
+        and _outline(other) == _outline(model)
+    )
 
 
 def hybrid(model: Model, others: Sequence[Model], folds: CrossValidation, progress: Progress = quietly) -> Model:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mvs_engine.errors import InputError
-from mvs_engine.models.spec import Model, Task
+from mvs_engine.models.spec import LATER_VERSIONS, Model, Task
 from mvs_engine.viewpoints.notation import parse_term
 from mvs_engine.viewpoints.primitives import THESIS_PRIMITIVES
 
@@ -40,9 +40,16 @@ class Plan:
     """Try every candidate on every piece in every round, however large the corpus."""
     folds: int = 10
     split: str = "tune"
+    version: str = ""
+    """One of 4 to 9, by default the model's: start from its viewpoints, and shape their contexts as that allows."""
 
     def __post_init__(self) -> None:
-        for value, choices in ((self.method, METHODS), (self.tuning, TUNINGS), (self.linking or "free", LINKINGS)):
+        for value, choices in (
+            (self.method, METHODS),
+            (self.tuning, TUNINGS),
+            (self.linking or "free", LINKINGS),
+            (self.version or "9", LATER_VERSIONS),
+        ):
             if value not in choices:
                 raise InputError(f"“{value}” is not one of {', '.join(choices)}")
         limits = {"links": (1, 3), "branches": (1, 10), "halt": (0, 10), "margin": (0, 10)}
@@ -63,10 +70,20 @@ class Plan:
         wanted = [task for task in names if not self.tasks or any(name.lower() in names[task] for name in self.tasks)]
         if self.short_term and any(len((s := model.system(task)).sides) == 1 or s.ls != "LS1" for task in wanted):
             raise InputError("a separate short-term system needs BOTH or BOTH+, combined by LS1")
+        learnt = any(model.system(task).features for task in wanted)
+        if (learnt or self.version_for(model)) and (self.together or self.short_term or self.branches > 1):
+            raise InputError("versions 4 to 9 and blend are selected a task at a time, whole, and without branches")
+        if self.version and (
+            learnt or any(model.system(t).order is None or model.system(t).update_exclusion for t in wanted)
+        ):
+            raise InputError(f"version {self.version} needs PPM systems of bounded order, without update exclusion")
         if not self.together:
             return [(task,) for task in wanted]
         stages = dict.fromkeys(task.predicted for task in wanted)
         return [tuple(task for task in wanted if task.predicted == predicted) for predicted in stages]
 
     def linking_for(self, model: Model) -> str:
-        return self.linking or ("across" if model.version.startswith("3") else "alike")
+        return self.linking or ("alike" if model.version in ("0", "1", "2") and not self.version else "across")
+
+    def version_for(self, model: Model) -> str:
+        return self.version or model.later_version

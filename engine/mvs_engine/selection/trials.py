@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mvs_engine.arrays import Flags, Floats
-from mvs_engine.evaluation.cross_validation import THREADS, CrossValidation, in_parallel
+from mvs_engine.evaluation.cross_validation import CrossValidation
 from mvs_engine.models.spec import Stage, System
+from mvs_engine.threads import THREADS, in_parallel
 from mvs_engine.viewpoints.notation import Viewpoint
 
 # On a large corpus all are tried on a sample of this many chords, a fifth of them on four times that, and so on.
@@ -66,13 +67,12 @@ class Trials:
     def coverage(self, viewpoints: Sequence[Viewpoint]) -> int:
         """How many of the predictions have at least one viewpoint that is defined."""
         by_attribute = (
-            [self._defined(v, name) for v in viewpoints if v.predicts(name, self.stage.predicted)]
-            for name in self.attributes
+            [self._defined(v, name) for v in viewpoints if self.stage.can_predict(v, name)] for name in self.attributes
         )
         return sum(int(np.any(defined, axis=0).sum()) for defined in by_attribute)
 
     def _where_defined(self, viewpoint: Viewpoint, attribute: str) -> Flags:
-        return self.folds.defined(self.stage, attribute, System((viewpoint,), 0))[:, 0]
+        return self.folds.defined(self.stage, attribute, System((Viewpoint(viewpoint.terms),), 0))[:, 0]
 
     def _heats(self, seed: int) -> list[Flags]:
         sizes = np.diff(self.material.cuts)

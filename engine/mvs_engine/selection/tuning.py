@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from mvs_engine.models.files import MAX_BIAS, MAX_ORDER
-from mvs_engine.models.spec import System
+from mvs_engine.models.spec import ORDERINGS, System
 from mvs_engine.selection.trials import Trials
 
 COARSE = (0, 0.3, 0.6, 1, 1.5, 2, 3, 5, 10, 25, 60, 140)
@@ -14,17 +14,24 @@ NOTICEABLE = 1e-4
 PASSES = 3
 
 
-def tuned(system: System, trials: Trials, report: Callable[[float], object]) -> tuple[System, float]:
-    """One setting at a time, from coarse to fine. Returns the best system found, and its bits a prediction."""
+def tuned(
+    system: System, trials: Trials, report: Callable[[float], object], orderings: bool = False
+) -> tuple[System, float]:
+    """One setting at a time, from coarse to fine. Returns the best system found, and its bits a prediction.
+
+    With `orderings`, it also tries the ways of going through contexts that version 7 adds.
+    """
     steps: list[Callable[[System], list[System]]] = [
         _orders,
+        lambda now: [replace(now, ordering=name) for name in ORDERINGS if orderings and name != now.ordering],
+        lambda now: [replace(now, interpolated=not now.interpolated)] * orderings,
         lambda now: _biases(now, lambda _: COARSE),
         lambda now: _biases(now, lambda _: COARSE),
         *[_orders, lambda now: _biases(now, lambda bias: [factor * (bias or 0.2) for factor in FINE])] * PASSES,
     ]
     bits, settled = 0.0, set[tuple[System, ...]]()
     for number, step in enumerate(steps):
-        if (contest := (system, *step(system))) in settled:
+        if (contest := (system, *step(system))) in settled or (settled and len(contest) == 1):
             continue
 
         def told(share: float, number: int = number) -> None:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from mvs_engine.errors import InputError
 from mvs_engine.music import VOICE_NAMES, VOICES
-from mvs_engine.viewpoints.chords import FORESIGHT, NEXT
-from mvs_engine.viewpoints.primitives import PRIMITIVES, THREADS
+from mvs_engine.viewpoints.chords import NEXT
+from mvs_engine.viewpoints.foresight import FORESIGHT
+from mvs_engine.viewpoints.primitives import OTHER_VOICES, PRIMITIVES, THREADS
 from mvs_engine.words import counted, listed
 
 _GROUP = r"\(([^()]+)\)([SATB]+)"
-HINDSIGHT = 8
+HINDSIGHT, MOST_CONTEXTS = 8, 16
 FORESEEN = tuple(
     name
     for name, primitive in PRIMITIVES.items()
@@ -38,8 +40,10 @@ class Term(NamedTuple):
         return not self.offset and (VOICES[self.voice] in voices or primitive.whole or primitive.source == "Duration")
 
     @property
-    def looks_ahead(self) -> bool:
-        return self.offset > 0 or PRIMITIVES[self.name].ahead
+    def needs(self) -> str:
+        """A voice that must be given, because the term looks ahead at it or is measured from it."""
+        primitive = PRIMITIVES[self.name]
+        return "S" if self.offset > 0 or primitive.ahead else OTHER_VOICES.get(primitive.origin, "")
 
     @property
     def words(self) -> str:
@@ -50,9 +54,20 @@ class Term(NamedTuple):
 @dataclass(frozen=True)
 class Viewpoint:
     terms: tuple[Term, ...]
+    contexts: tuple["Viewpoint", ...] = ()
+    """Its back-off sequence, the last to be tried first. With none, it backs off through its own past."""
 
     @classmethod
     def parse(cls, text: str) -> "Viewpoint":
+        symbol, *sequence = text.split("|", 1)
+        contexts = sequence[0].split(">") if sequence else []
+        if len(contexts) > MOST_CONTEXTS:
+            raise InputError(f"a back-off sequence may have up to {MOST_CONTEXTS} contexts")
+        return cls(cls._link(symbol).terms, tuple(map(cls._link, reversed(contexts))))
+
+    @classmethod
+    @lru_cache(maxsize=4096)
+    def _link(cls, text: str) -> "Viewpoint":
         plain = "".join(text.split()).replace("⊗", "*").replace("⊖", "@")
         if not re.fullmatch(rf"{_GROUP}(\*{_GROUP})*", plain):
             raise InputError(f"“{text}” is not a viewpoint such as (Cont*ScaleDegree)SB")
@@ -69,6 +84,10 @@ class Viewpoint:
         """In one order, so that a link equals the same link written the other way round."""
         return cls(tuple(sorted(set(terms), key=lambda term: (term.voice, _RANKS[term.name], *term[2:]))))
 
+    @property
+    def all_terms(self) -> tuple[Term, ...]:
+        return tuple(term for part in (self, *self.contexts) for term in part.terms)
+
     def on(self, voice: str) -> tuple[str, ...]:
         """The primitives on one voice."""
         return tuple(str(term) for term in self.terms if VOICES[term.voice] == voice)
@@ -78,7 +97,7 @@ class Viewpoint:
 
     def predicts(self, attribute: str, voices: str) -> bool:
         own = (term for term in self.terms if VOICES[term.voice] in voices and not term.offset)
-        return any(PRIMITIVES[term.name].source == attribute for term in own)
+        return any(PRIMITIVES[term.name].source == attribute.replace("Harmony", "Pitch") for term in own)
 
     def depends_on(self, attribute: str, voices: str) -> bool:
         """The same, and through the duration or the harmony of any voice."""
@@ -93,7 +112,8 @@ class Viewpoint:
 
     def __str__(self) -> str:
         groups = self._groups()
-        return " * ".join(f"({'*'.join(map(str, terms))}){''.join(VOICES[v] for v in on)}" for terms, on in groups)
+        link = " * ".join(f"({'*'.join(map(str, terms))}){''.join(VOICES[v] for v in on)}" for terms, on in groups)
+        return " | ".join(filter(None, [link, " > ".join(map(str, reversed(self.contexts)))]))
 
     @property
     def printed(self) -> str:
@@ -107,7 +127,7 @@ class Viewpoint:
             f"{' with '.join(term.words for term in terms)} "
             f"({'all voices' if len(on) == 4 else ', '.join(VOICE_NAMES[voice] for voice in on)})"
             for terms, on in self._groups()
-        )
+        ) + f", in {counted(len(self.contexts), 'context')}" * bool(self.contexts)
 
 
 def parse_term(voice: int, text: str) -> Term:
@@ -117,7 +137,9 @@ def parse_term(voice: int, text: str) -> Term:
         raise InputError(f"there is no viewpoint “{name}”; there are {', '.join(PRIMITIVES)}")
     if threaded and thread not in THREADS:
         raise InputError(f"“{text}” cannot be threaded at “{thread}”, only at {', '.join(THREADS)}")
-    if threaded and (PRIMITIVES[name].origin in ("bar", "phrase", "piece") or PRIMITIVES[name].source == "Count"):
+    if threaded and (
+        PRIMITIVES[name].origin in ("bar", "phrase", "piece", "echo") or PRIMITIVES[name].source == "Count"
+    ):
         raise InputError(f"{name} cannot be threaded")
     if not -HINDSIGHT <= offset <= FORESIGHT:
         raise InputError(f"“{text}” must be from {HINDSIGHT} chords back to {FORESIGHT} notes ahead")

@@ -8,9 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mvs_engine.music.slices import Slices
+from mvs_engine.viewpoints.foresight import cadences, coming_key, degrees, echoes
 
 Array = NDArray[Any]
 ATTRIBUTES = ("Duration", "Cont", "Pitch")
+ALL_ATTRIBUTES = (*ATTRIBUTES, "Harmony", "Cadence")
+"""A stage may also settle a chord's harmony before its notes, and a phrase's last chord before all the others."""
+OTHER_VOICES = {"soprano": "S", "tenor": "T", "bass": "B"}
 SCALES = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 11)
 
 
@@ -22,9 +26,10 @@ class Primitive:
     """What a musician would call it."""
     description: str
     source: str = "Setting"
-    """Duration, Cont, Pitch, Onset, Count, Room, or Setting: something that the tune alone decides."""
+    """An attribute; Onset, Count, Room, Step, Age or Key; or Setting: something that the tune alone decides."""
     origin: str = ""
-    """Nothing, the `tonic` or `tactus`, the `previous` chord, or the first of the `bar`, `phrase` or `piece`."""
+    """Nothing, the `tonic` or `tactus`, the `previous` chord, the first of the `bar`, `phrase` or `piece`,
+    the melody's `echo`, or another voice."""
     shape: Callable[[Array, bool, tuple[float, float]], Array] | None = None
     """For pitches: a function of the semitones, whether the key is minor, and the voice's usual range."""
     setting: Callable[[Slices], Array] | None = None
@@ -35,7 +40,7 @@ class Primitive:
 
     @property
     def by_voice(self) -> bool:
-        return self.source in ("Pitch", "Cont") and not self.whole
+        return self.source in ("Pitch", "Cont", "Cadence", "Step", "Age") and not self.whole
 
 
 def _beat(slices: Slices) -> Array:
@@ -50,24 +55,6 @@ def _metre(slices: Slices) -> Array:
 def _primary_downbeat(slices: Slices) -> Array:
     opening = np.maximum.accumulate(np.arange(len(slices)) * (slices["phrase"] == 1))
     return np.asarray((slices["position"] == 0) & (slices["onset"] - slices["onset"][opening] < slices["bar_length"]))
-
-
-def melody_notes(slices: Slices) -> tuple[Array, Array]:
-    """The slice at which each melody note starts, and the note that each slice is under or after."""
-    struck = (slices["pitch"] & 127 > 0) & (slices["cont"] & 1 == 0)
-    return np.flatnonzero(struck), (np.cumsum(struck) - 1).clip(0)
-
-
-def _cadences(slices: Slices) -> tuple[Array, Array]:
-    """For each slice, how many melody notes later its phrase ends, and the slice of that note."""
-    starts, notes = melody_notes(slices)
-    ends = np.r_[np.flatnonzero(slices["phrase"][starts] == -1), len(starts) - 1]
-    coming = ends[np.searchsorted(ends[:-1], notes)]
-    return coming - notes, starts[coming]
-
-
-def _cadence_degree(slices: Slices) -> Array:
-    return np.asarray(((slices["pitch"][_cadences(slices)[1]] & 127) - 7 * slices["tonic"].astype(int)) % 12)
 
 
 def _setting(words: str, description: str, value: Callable[[Slices], Array]) -> Primitive:
@@ -143,18 +130,81 @@ _FURTHER = {
     ),
     "Room": Primitive("time until a given voice moves", "The longest that the chord could last.", "Room"),
 }
-_AHEAD = {
-    "ToCadence": Primitive(
+
+
+def _ahead(words: str, description: str, value: Callable[[Slices], Array]) -> Primitive:
+    return Primitive(words, description, setting=value, ahead=True)
+
+
+def _leap(semitones: Array, *_: object) -> Array:
+    return np.asarray(np.sign(semitones) * np.digitize(abs(semitones), (1, 3, 5, 8)))
+
+
+def _from(voice: str) -> dict[str, Primitive]:
+    return {
+        f"From{voice.title()}": Primitive(f"distance from the {voice}", f"Semitones from the {voice}.", "Pitch", voice),
+        f"From{voice.title()}Class": Primitive(
+            f"interval with the {voice}", "The same, without octaves.", "Pitch", voice, lambda s, *_: s % 12
+        ),
+    }
+
+
+# What the thesis's models cannot see.
+_BEYOND = {
+    "Leap": Primitive(
+        "size of move", "A repeat, step, third, fourth or fifth, or more; up or down.", "Pitch", "previous", _leap
+    ),
+    "LastStep": Primitive("move before", "The interval by which the voice reached the note that it had last.", "Step"),
+    "Age": Primitive("age of the note before", "How long the voice has had that note.", "Age"),
+    **_from("soprano"),
+    **_from("bass"),
+    **_from("tenor"),
+    "Inversion": Primitive(
+        "inversion", "The kind of the chord, and its root above the bass.", "Pitch", "bass", whole=True
+    ),
+    "LocalKey": Primitive("local key", "The accidentals heard so far that have not been cancelled.", "Key"),
+    "ComingKey": _ahead("coming accidentals", "Those that the melody has in the rest of its phrase.", coming_key),
+    "ToCadence": _ahead(
         "notes to the cadence",
-        "How many melody notes are left in the phrase, counted up to five.",
-        setting=lambda s: _cadences(s)[0].clip(max=5),
+        "How many melody notes are left in the phrase, up to five.",
+        lambda s: cadences(s)[0].clip(max=5),
+    ),
+    "CadenceDegree": _ahead(
+        "coming cadence",
+        "The scale degree on which the melody's phrase will end.",
+        lambda s: degrees(s)[cadences(s)[1]],
+    ),
+    "EchoLength": _ahead(
+        "length of the echo",
+        "How much of this melody passage has been heard before, from 0 for none to 4 for over a dozen notes.",
+        lambda s: np.digitize(echoes(s)[1], (1, 6, 9, 13)),
+    ),
+    "Echo": Primitive(
+        "change from last time",
+        "Semitones from the voice's note when the melody last had this passage.",
+        "Pitch",
+        "echo",
         ahead=True,
     ),
-    "CadenceDegree": Primitive(
-        "coming cadence", "The scale degree on which the melody's phrase will end.", setting=_cadence_degree, ahead=True
+    "EchoCont": Primitive(
+        "held as last time", "Whether the voice holds or strikes as it did then.", "Cont", "echo", ahead=True
+    ),
+    "EchoDuration": Primitive(
+        "length against last time", "The chord's length over what it was then.", "Duration", "echo", ahead=True
+    ),
+    "Goal": Primitive(
+        "cadence note",
+        "In a cadence-first stage: the scale degree on which the voice will end the phrase.",
+        "Cadence",
+        "tonic",
+        lambda s, *_: s % 12,
+    ),
+    "GoalPitch": Primitive("cadence pitch", "That note itself, in its octave.", "Cadence"),
+    "ToGoal": Primitive(
+        "way to the cadence", "Semitones from the voice's note in the chord before to that one.", "Cadence", "previous"
     ),
 }
-PRIMITIVES = _FROM_THESIS | _FURTHER | _AHEAD
+PRIMITIVES = _FROM_THESIS | _FURTHER | _BEYOND
 
 THREADS = {
     "Tactus": "on the beats",
@@ -172,3 +222,7 @@ THESIS_THREADS = {
 }
 THESIS_PRIMITIVES = (*_FROM_THESIS, *(f"{base}@{test}" for test, bases in THESIS_THREADS.items() for base in bases))
 ALL_PRIMITIVES = (*THESIS_PRIMITIVES, *_FURTHER)
+# What selection adds to its pool for a version that looks ahead, for a cadence-first stage, and for features.
+FUTURE = ("ToCadence", "CadenceDegree", "ScaleDegree+1", "Interval+1", "Duration+1")
+GOALS = ("Goal", "ToGoal", "Goal@FirstInPhrase", "GoalPitch@FirstInPhrase")
+FOR_FEATURES = (*_FURTHER, *_BEYOND, *FUTURE, "ScaleDegree+2", "Interval+2", "Metre+1", "Phrase+1")
