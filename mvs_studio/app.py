@@ -32,14 +32,19 @@ def main() -> None:
     # The engraving process imports this module too, and needs none of these.
     from PySide6.QtWidgets import QApplication
 
-    from mvs_studio.state.jobs import describe
+    from mvs_studio.launching import FileOpener, icon
+    from mvs_studio.trouble import describe
     from mvs_studio.window import Window
 
     share_the_interpreter()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("MVS Studio")
     application.setStyle("Fusion")
+    application.setDesktopFileName("mvs-studio")
+    application.setWindowIcon(icon())
     window = Window()
+    if sys.platform == "darwin":
+        application.installEventFilter(FileOpener(window))
     sys.excepthook = lambda _, error, __: window.studio.complain(describe(error))
     window.show()
     if options.file:

@@ -2,6 +2,7 @@
 
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -19,14 +20,12 @@ from mvs_studio.menus import Menus
 from mvs_studio.panels.composer import Composer
 from mvs_studio.panels.faults import FaultPanel
 from mvs_studio.panels.main_bar import MainBar
-from mvs_studio.panels.profile import ProfilePanel
 from mvs_studio.panels.status import MessageBar, ProgressView
 from mvs_studio.panels.styles import StylePanel
 from mvs_studio.panels.takes import TakePanel
-from mvs_studio.panels.thresholds import ThresholdPanel
 from mvs_studio.panels.tune_bar import TuneBar
 from mvs_studio.panels.tunes import TunePicker
-from mvs_studio.panels.widgets import down
+from mvs_studio.panels.widgets import Deferred, down
 from mvs_studio.remembering import remember_layout, restore_layout
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.view import ScoreView
@@ -36,15 +35,20 @@ from mvs_studio.state.recovery import Recovery
 from mvs_studio.state.studio import Studio
 from mvs_studio.state.work import can_read
 from mvs_studio.teaching.lookup import LookupPanel
-from mvs_studio.teaching.marking import MarkingWindow
-from mvs_studio.teaching.projector import Projector
-from mvs_studio.teaching.worksheet import WorksheetDialog
-from mvs_studio.workbench.window import Workbench
 from mvs_studio.writing.bar import WritingBar
 from mvs_studio.writing.controls import Controls
 from mvs_studio.writing.hinting import Hinter
 from mvs_studio.writing.midi_keyboard import MidiKeyboard
 from mvs_studio.writing.writer import Writer
+
+# These are imported when they are first wanted, so that the window opens without the plotting library.
+if TYPE_CHECKING:
+    from mvs_studio.panels.profile import ProfilePanel
+    from mvs_studio.panels.thresholds import ThresholdPanel
+    from mvs_studio.teaching.marking import MarkingWindow
+    from mvs_studio.teaching.projector import Projector
+    from mvs_studio.teaching.worksheet import WorksheetDialog
+    from mvs_studio.workbench.window import Workbench
 
 PANEL_WIDTH = 390
 
@@ -66,11 +70,11 @@ class Window(QMainWindow):
         self.lookup = LookupPanel(self.view, self.player, self.engraver)
         self.styles = StylePanel(self.player, self.engraver)
         self.inspector = Inspector(Bench(self.view, self.player, self.engraver, explaining))
-        self.thresholds, self.takes = ThresholdPanel(self.studio), TakePanel(self.studio)
+        self._thresholds, self.takes = Deferred(self._make_thresholds), TakePanel(self.studio)
         self.faults = FaultPanel(self.studio, self.player)
         panels = {
             "Why this chord?": self.inspector,
-            "Thresholds": self.thresholds,
+            "Thresholds": self._thresholds,
             "Faults": self.faults,
             "Takes": self.takes,
             "Styles": self.styles,
@@ -81,7 +85,6 @@ class Window(QMainWindow):
         self._build_bars()
         self.view.picked.connect(self._explain)
         self.player.moved.connect(self.view.set_cursor)
-        self.player.moved.connect(self.profile.set_cursor)
         self.studio.changed.connect(self._refresh)
         self.view.picked.connect(self.guide.chord_clicked)
         self.resize(1280, 720)
@@ -91,7 +94,9 @@ class Window(QMainWindow):
         self.recovery.recover()
 
     @cached_property
-    def workbench(self) -> Workbench:
+    def workbench(self) -> "Workbench":
+        from mvs_studio.workbench.window import Workbench
+
         return Workbench(self, self.studio)
 
     @cached_property
@@ -99,15 +104,21 @@ class Window(QMainWindow):
         return Composer(self, self.studio)
 
     @cached_property
-    def worksheets(self) -> WorksheetDialog:
+    def worksheets(self) -> "WorksheetDialog":
+        from mvs_studio.teaching.worksheet import WorksheetDialog
+
         return WorksheetDialog(self.view, self.engraver)
 
     @cached_property
-    def marking(self) -> MarkingWindow:
+    def marking(self) -> "MarkingWindow":
+        from mvs_studio.teaching.marking import MarkingWindow
+
         return MarkingWindow(self.view, self.player, self.engraver)
 
     @cached_property
-    def projector(self) -> Projector:
+    def projector(self) -> "Projector":
+        from mvs_studio.teaching.projector import Projector
+
         return Projector(self.view, self.player, self.engraver)
 
     @cached_property
@@ -118,12 +129,31 @@ class Window(QMainWindow):
     def shortcuts(self) -> Reference:
         return Reference(self, "Keys", shortcuts(self.menus.actions, self.controls.keys, self.projector.keys))
 
+    @property
+    def profile(self) -> "ProfilePanel":
+        return self._profile.content
+
+    @property
+    def thresholds(self) -> "ThresholdPanel":
+        return self._thresholds.content
+
+    def _make_profile(self, explaining: Explaining) -> "ProfilePanel":
+        from mvs_studio.panels.profile import ProfilePanel
+
+        self.player.moved.connect((panel := ProfilePanel(self.view, explaining)).set_cursor)
+        return panel
+
+    def _make_thresholds(self) -> "ThresholdPanel":
+        from mvs_studio.panels.thresholds import ThresholdPanel
+
+        return ThresholdPanel(self.studio)
+
     def _build_centre(self, explaining: Explaining) -> None:
         self.view = ScoreView(self.studio, self.engraver)
-        self.profile, self.messages = ProfilePanel(self.view, explaining), MessageBar(self.studio)
+        self._profile, self.messages = Deferred(partial(self._make_profile, explaining)), MessageBar(self.studio)
         self.music = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.music.addWidget(self.view)
-        self.music.addWidget(self.profile)
+        self.music.addWidget(self._profile)
         self.music.setSizes([510, 120])
         self.music.setStretchFactor(0, 1)
         self.picker, self.pages, centre = TunePicker(self.studio), QStackedWidget(), QWidget()
@@ -193,7 +223,7 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{tune.title.replace('[*]', '[*][*]')}[*] – MVS Studio" if tune else "MVS Studio[*]")
         self.setWindowModified(self.studio.document.unsaved)
         rows = self.studio.document.rows
-        self.profile.setVisible(any(take.settings or can_read(take.model, take.score) for take in rows))
+        self._profile.setVisible(any(take.settings or can_read(take.model, take.score) for take in rows))
         if not tune:
             self.show_tunes()
         elif self._tune != (tune.title, tune.melody, len(self.studio.document.versions)):

@@ -17,6 +17,7 @@ from mvs_studio.cli.check import finding_data, rule_book
 from mvs_studio.cli.inputs import read_tune
 from mvs_studio.cli.outputs import is_folder, make_folder, write
 from mvs_studio.cli.reporting import ProgressLine, Report, complain
+from mvs_studio.first_run import finish_compiling, start_compiling
 
 
 def settings_from(options: Namespace) -> Settings:
@@ -66,7 +67,9 @@ def run(options: Namespace) -> Report:
 
     def work(name: str, target: Path) -> tuple[dict[str, object], list[str]]:
         tune = read_tune(name, options)
+        start_compiling()
         corpus = load_corpus(options.corpus, progress)
+        finish_compiling(progress)
         try:
             result = harmonise(tune, model, corpus, settings, kept_voices(tune, options), progress)
         except InputError as error:

@@ -16,7 +16,7 @@ class Report(NamedTuple):
     failed: bool = False
 
 
-def complain(error: Exception) -> None:
+def complain(error: Exception | str) -> None:
     print(f"mvs: {' '.join(str(error).split())}", file=sys.stderr)
 
 

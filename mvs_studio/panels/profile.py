@@ -85,6 +85,7 @@ class ProfilePanel(QWidget):
         view.moved.connect(self._align)
         self.plot.getViewBox().sigResized.connect(self._align)
         self.plot.scene().sigMouseClicked.connect(self._clicked)
+        self.refresh()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

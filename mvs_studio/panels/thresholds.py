@@ -23,7 +23,7 @@ from mvs_studio.state.studio import Studio
 
 # A slider spans these powers of ten; its first step is no threshold at all.
 DECADES, STEPS = 6, 240
-MOST_TASKS = 9
+MOST_TASKS = 13
 
 
 def _share(position: int) -> float:

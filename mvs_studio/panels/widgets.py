@@ -2,10 +2,11 @@
 
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -115,3 +116,19 @@ def down(*parts: QWidget | QBoxLayout | str | None, margin: int = 6) -> QBoxLayo
     layout = _filled(QVBoxLayout(), parts)
     layout.setContentsMargins(margin, margin, margin, margin)
     return layout
+
+
+class Deferred(QWidget, Generic[W]):
+    """Holds the place of a widget that is slow to make, until that is first shown or asked for."""
+
+    def __init__(self, make: Callable[[], W]) -> None:
+        super().__init__()
+        self._make = make
+
+    @cached_property
+    def content(self) -> W:
+        self.setLayout(down(widget := self._make(), margin=0))
+        return widget
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content.show()

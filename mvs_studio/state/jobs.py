@@ -1,6 +1,5 @@
 """Background work. A job that is cancelled or replaced is never heard from again."""
 
-import logging
 import os
 import time
 from collections.abc import Callable, Hashable
@@ -10,7 +9,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from mvs_engine.errors import Cancelled, InputError
+from mvs_engine.errors import Cancelled
+from mvs_studio.trouble import describe
 
 T = TypeVar("T")
 # Each lane has threads of its own, so that a click is never queued behind a harmonisation.
@@ -106,10 +106,3 @@ class Jobs(QObject):
     def _deliver(self, job: Job, call: Callable[[], object]) -> None:
         if not job.cancelled:
             call()
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    logging.getLogger("mvs_studio").error("Unexpected error", exc_info=error)
-    return f"Something unexpected went wrong ({type(error).__name__}: {error}). Your work is unchanged."

@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from mvs_engine.corpus import Corpus
 from mvs_engine.errors import InputError
 from mvs_engine.formats.draft import Source
+from mvs_engine.models.files import load_model
 from mvs_engine.models.scoring import Profile
 from mvs_engine.models.spec import Model
 from mvs_engine.music import Score
@@ -48,7 +49,7 @@ class Studio(QObject):
     def __init__(self, parent: QObject, corpus: str = "bach") -> None:
         super().__init__(parent)
         self.shelf = Shelf(self)
-        self.document = Document(tuple(self.shelf.built_in[name] for name in OPENING_MODELS), corpus=(corpus,))
+        self.document = Document(tuple(load_model(name) for name in OPENING_MODELS), corpus=(corpus,))
         self.selection: Selection | None = None
         self.corpus: Corpus | None = None
         self.history, self.jobs = QUndoStack(self), Jobs(self)
@@ -89,7 +90,7 @@ class Studio(QObject):
 
     def open_tune(self, tune: Score, composer: Model | None = None, source: Source | None = None) -> None:
         """As it is written, a tune is profiled by the model that composed it, if one did."""
-        reader = composer or self.shelf.built_in[OPENING_MODELS[-1]]
+        reader = composer or load_model(OPENING_MODELS[-1])
         change = partial(edits.opened, tune=tune, reader=reader, source=source, fresh=composer is not None)
         # One who asks for tune after tune is choosing among them, and undo brings any back.
         browsing = composer is not None and self.document is self._composed
@@ -98,7 +99,7 @@ class Studio(QObject):
 
     def begin_tune(self, tune: Score) -> None:
         """One that is to be written here. The caller has asked about unsaved work."""
-        change = partial(edits.opened, tune=tune, reader=self.shelf.built_in["v0"], source=None, fresh=False)
+        change = partial(edits.opened, tune=tune, reader=load_model("v0"), source=None, fresh=False)
         self.replace_work("New tune", change, ask=False)
 
     def replace_work(

@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from importlib import import_module
 
 from mvs_engine.corpus import Corpus, load_corpus
 from mvs_engine.explanation.explainer import Explainer
@@ -15,6 +16,7 @@ from mvs_engine.music import VOICES, Score
 from mvs_engine.music.shorthand import typed_score
 from mvs_engine.theory.rules.book import RuleBook
 from mvs_engine.viewpoints.chords import complete
+from mvs_studio.first_run import finish_compiling, start_compiling
 from mvs_studio.state.document import Outcome, Take
 from mvs_studio.state.jobs import Job
 
@@ -23,7 +25,10 @@ GROWTH_SECONDS = 0.12
 
 def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     """Do ahead of the first click all that does not depend on the tune."""
+    start_compiling()
     corpus = load_corpus(source, job.progress)
+    finish_compiling(job.progress)
+    import_module("pyqtgraph")  # Or the window would stop for it when the first profile is drawn.
     # A style with no major pieces in four parts may still serve for others.
     for done, model in enumerate(models if complete(corpus.slices[corpus.slices["minor"] == 0], VOICES).any() else ()):
         job.progress("Preparing the models", done / len(models))
@@ -45,6 +50,7 @@ def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None])
     score, notices, profile = take.tune if take.settings else take.score, tuple[str, ...](), None
     if take.settings or can_read(take.model, score):
         corpus = load_corpus(take.corpus, job.progress)
+        finish_compiling(job.progress)
         due = time.monotonic() + GROWTH_SECONDS
 
         def so_far(best: Callable[[], Score]) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from mvs_engine.formats.limits import MAX_CROTCHETS
+from mvs_engine.models.files import load_model
 from mvs_engine.music import CROTCHET, Note, Pitch, Score, Voice
 from mvs_engine.music.score import sounding
 from mvs_engine.music.writing import (
@@ -144,7 +145,7 @@ class Writer(QObject):
             return
         if time > MAX_CROTCHETS * CROTCHET or not document.tune:
             return
-        own, reader, end = document.tune.voices, self.studio.shelf.built_in["v3"], take.score.bars[-1].end
+        own, reader, end = document.tune.voices, load_model("v3"), take.score.bars[-1].end
 
         def change(old: Document) -> Document:
             if take in document.as_written:

@@ -1,3 +1,5 @@
+import shutil
+
 import miniaudio
 import pytest
 from PySide6.QtCore import Qt
@@ -93,6 +95,14 @@ class User:
     @property
     def message(self):
         return self.window.messages.text.text() if self.window.messages.isVisible() else ""
+
+
+@pytest.fixture(scope="session")
+def few_chorales(bach, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("chorales")
+    for piece in bach.pieces[::16]:
+        shutil.copy(piece.path, folder)
+    return str(folder)
 
 
 @pytest.fixture

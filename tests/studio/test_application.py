@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+from PySide6.QtGui import QFileOpenEvent
+
 from mvs_engine.api import write_score
+from mvs_studio.launching import FileOpener, icon
 
 # Runs the real entry point, and closes its window as soon as a harmonisation is under way.
 CLOSE_IN_MID_JOB = """
@@ -32,3 +35,22 @@ def test_closing_in_mid_job_exits_cleanly(tmp_path, tunes, bach):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     complaints = [line for line in done.stderr.splitlines() if "propagateSizeHints" not in line]
     assert (done.returncode, done.stdout, complaints) == (0, "closing with 3 unfinished\n", [])
+
+
+def test_help_and_the_first_screen_wait_for_no_library_that_they_do_not_need():
+    def imported(code):
+        script = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {code}"
+        return set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split())
+
+    slow = {"numba", "music21", "pyqtgraph", "jax", "fpdf", "joblib"}
+    assert imported("import mvs_studio.window") & {*slow, "mvs_studio.window"} == {"mvs_studio.window"}
+    for_help = imported("from mvs_studio.cli import main; main(['--help'])")
+    assert for_help & {*slow, "numpy", "PySide6", "verovio", "usage:"} == {"usage:"}
+
+
+def test_a_file_that_the_desktop_sends_is_opened(user, tunes, tmp_path):
+    write_score(tunes["Dundee"], tmp_path / "tune.musicxml")
+    assert FileOpener(user.window).eventFilter(user.window, QFileOpenEvent(str(tmp_path / "tune.musicxml")))
+    user.settle()
+    assert user.score(0).title.startswith("Dundee")
+    assert not icon().pixmap(32).isNull()

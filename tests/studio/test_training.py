@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -7,12 +5,9 @@ from PySide6.QtCore import Qt
 from mvs_engine.api import Classifier, load_corpus, load_model
 
 
-@pytest.fixture(scope="module")
-def corpus_source(bach, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("chorales")
-    for piece in bach.pieces[::16]:
-        shutil.copy(piece.path, folder)
-    return str(folder)
+@pytest.fixture
+def corpus_source(few_chorales):
+    return few_chorales
 
 
 def page(user, name):

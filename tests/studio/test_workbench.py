@@ -1,17 +1,12 @@
-import shutil
-
 import pytest
 from PySide6.QtCore import Qt
 
 from mvs_engine.api import Plan, evaluate, load_corpus, load_model, select
 
 
-@pytest.fixture(scope="module")
-def corpus_source(bach, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("chorales")
-    for piece in bach.pieces[::16]:
-        shutil.copy(piece.path, folder)
-    return str(folder)
+@pytest.fixture
+def corpus_source(few_chorales):
+    return few_chorales
 
 
 def open_bench(user):
@@ -143,3 +138,61 @@ def test_a_melody_is_composed_explained_and_harmonised(user):
     assert "Version 0 gave it" in user.window.inspector.sentences.text()
     user.press(user.window.main_bar.harmonise)
     assert all(user.score(2).voices)
+
+
+def test_a_context_is_built_drawn_and_selected_as_a_later_version(user):
+    bench = open_bench(user)
+    editor, builder, grid = bench.editor, bench.editor.builder, bench.editor.grid
+    user.choose(bench.models, "Version 2")
+    user.click_item(editor.tasks, 2)
+    user.click_item(builder.primitives, 4)
+    user.press(builder.link)
+    user.choose(builder.when, "1 back")
+    user.press(builder.context)
+    user.choose(builder.when, "1 ahead")
+    user.press(builder.context)
+    assert "only the soprano" in editor.problem.text()
+    for voice, box in builder.voices.items():
+        box.setChecked(voice == "S")
+    user.press(builder.context)
+    assert builder.notation.text() == "(Interval)B | (Interval+1)S * (Interval-1)B > (Interval-1)B"
+    user.press(builder.add)
+
+    def drawn():
+        cells = ((voice, time) for voice in range(4) for time in range(grid.table.columnCount()))
+        return {("SATB"[v], grid.table.horizontalHeaderItem(t).text()) for v, t in cells if grid.table.item(v, t)}
+
+    assert drawn() == {("S", "+1"), ("B", "−1"), ("B", "now")}
+    user.choose(grid.level, "Tried 2 of 3")
+    assert drawn() == {("B", "−1"), ("B", "now")}
+    user.choose(editor.attributes, "Cadence, Duration, Cont, Pitch")
+    assert texts(editor.tasks, 0)[0] == "B Cadence" and float(texts(editor.tasks, 1)[0]) > 0
+
+    bench.tabs.setCurrentWidget(selector := bench.selector)
+    user.choose(selector.tasks, "B Cont")
+    user.choose(selector.fields.controls["version"], "6")
+    selector.fields.controls["halt"].setValue(1)
+    user.press(selector.start)
+    assert bench.version.text().split()[-1] == "6"
+
+
+def test_blend_is_offered_first_and_its_features_can_be_edited(user):
+    user.harmonise()
+    user.window.menus.models.aboutToShow.emit()
+    offered = [action.text() for action in user.window.menus.models.actions()]
+    assert offered[:5] == ["Version 1", "Version 2", "Version 3", "Blend", "Research"]
+    assert {"Version 4", "Version 9", "Neural", "Cadence first"} < set(offered[5:])
+    user.command("Blend")
+    user.click(0, 5)
+    inspector = user.window.inspector
+    for page in (inspector.viewpoints, inspector.passages):
+        inspector.tabs.setCurrentWidget(page)
+        user.settle()
+    assert user.studio.take.model.title == "Blend"
+    assert inspector.viewpoints.table.topLevelItemCount() > 50 and inspector.passages.passages
+    bench = open_bench(user)
+    user.choose(bench.models, "Blend")
+    count = bench.editor.viewpoints.count()
+    user.press(bench.editor.remove)
+    assert len(bench.draft.model.system(bench.editor.task).features) == count - 1
+    assert "The last change" in bench.editor.change.text()

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from music21 import bar as barlines
-from music21 import converter, stream
+from music21 import stream
+from music21.humdrum import spineParser
 
 from mvs_engine.errors import InputError
 from mvs_engine.formats.draft import Choices, Draft
@@ -31,13 +32,23 @@ def read_kern(data: bytes, choices: Choices) -> Draft:
     try:
         with warnings.catch_warnings(action="ignore"):
             # music21 takes the dots of a barline with no number as facing both ways.
-            score: Any = converter.parseData(re.sub(r"(?<!\S)=+(?=:)", "=0", piece), format="humdrum")
+            parsed: Any = spineParser.HumdrumDataCollection(re.sub(r"(?<!\S)=+(?=:)", "=0", piece))
+            parsed.parse()
+            score: Any = parsed.stream
+            _check_notes(parsed.spineCollection)
     except Exception as error:  # music21 lets errors of any kind through.
         raise InputError(f"the kern cannot be read ({str(error)[:100]})") from error
     sections = set(re.findall(r"^\*>(\w+)\s", piece, re.MULTILINE))
     draft = assemble(_title(piece), [_part(part, sections) for part in score.parts])
     draft.signed, draft.tunes = "*k[" in piece, list(map(_title, pieces))
     return draft
+
+
+def _check_notes(spines: Any) -> None:
+    """music21 skips a note that it cannot read, and all the rest of its voice would come early."""
+    events = (event for spine in spines if spine.spineType == "kern" for event in spine.eventList)
+    for token in dict.fromkeys(token for e in events if e.contents[:1] not in ".*=!" for token in e.contents.split()):
+        spineParser.hdStringToNote(token)
 
 
 def _title(piece: str) -> str:

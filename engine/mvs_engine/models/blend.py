@@ -180,7 +180,8 @@ class Weigher:
         """From some of the drafts, which are the rows at `places`. `report` is told the share done."""
         # Beside each weight's sum of squares is room for its gradient.
         squares = self.scales._replace(
-            table=np.tile(np.array([CAUTION, 0], np.float32), len(self.scales.table)), trust=np.full_like(self.scales.trust, 10)
+            table=np.tile(np.array([CAUTION, 0], np.float32), len(self.scales.table)),
+            trust=np.full_like(self.scales.trust, 10),
         )
         chance, open_ = np.random.default_rng(0), drafts[np.diff(choices.cuts)[drafts] > 1]
         for epoch in range(epochs):

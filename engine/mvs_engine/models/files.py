@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from mvs_engine.errors import InputError
-from mvs_engine.models.network_files import check_networks, network_data, parse_network
+from mvs_engine.models.checking import check_networks, check_order, check_system
+from mvs_engine.models.network_files import network_data, parse_network
 from mvs_engine.models.spec import (
     COMBINATIONS,
     DOMAINS,
@@ -138,7 +139,7 @@ def parse_model(data: Any, name: str, sets: Sequence[Weights] = ()) -> Model:
             raise InputError("each stage must predict voices that are neither given nor already predicted")
         if "S" not in given + predicted:
             raise InputError("every stage must include the soprano")
-        _check_order(order, given)
+        check_order(order, given)
         if domain == "open" and (len(predicted) > 1 or "Harmony" in order):
             raise InputError("the open domain is for stages that predict one voice, and no Harmony")
         if domain == "full" and len(predicted) > 2:
@@ -167,18 +168,6 @@ def parse_model(data: Any, name: str, sets: Sequence[Weights] = ()) -> Model:
     )
 
 
-def _check_order(order: Any, given: str) -> None:
-    names = list(map(str, order)) if isinstance(order, list | tuple) else []
-    if len(set(names)) < len(names) or not set(ATTRIBUTES) <= set(names) <= set(ALL_ATTRIBUTES):
-        raise InputError(
-            f"“attributes” must list {', '.join(ATTRIBUTES)}, in any order, and may add Harmony or Cadence"
-        )
-    if "Harmony" in names and not names.index("Cont") < names.index("Harmony") < names.index("Pitch"):
-        raise InputError("Harmony must come after Cont and before Pitch")
-    if "Cadence" in names and (names[0] != "Cadence" or given != "S"):
-        raise InputError("Cadence must come first, in the stage that is given the melody alone")
-
-
 def _viewpoints(entry: dict[str, Any], key: str, stage: Stage, usual: Sequence[Viewpoint]) -> tuple[Viewpoint, ...]:
     if not isinstance(texts := entry.get(key, list(usual)), list) or len(texts) > MAX_VIEWPOINTS:
         raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “{key}”")
@@ -188,24 +177,6 @@ def _viewpoints(entry: dict[str, Any], key: str, stage: Stage, usual: Sequence[V
         if viewpoint in viewpoints[:index]:
             raise InputError(f"{viewpoint} is in one system twice")
     return viewpoints
-
-
-def check_system(stage: Stage, attribute: str, system: System) -> None:
-    """Nothing may be read before it is known."""
-    for side in system.sides:
-        shaped = [
-            viewpoint for viewpoint in side.viewpoints if viewpoint.contexts and stage.can_predict(viewpoint, attribute)
-        ]
-        if (shaped or side.ordering != "static") and any(s.order is None or s.update_exclusion for s in system.sides):
-            raise InputError("shaped contexts and other orderings need a bounded order, and no update exclusion")
-        for context in (context for viewpoint in shaped for context in viewpoint.contexts):
-            if not stage.knows(context, attribute):
-                raise InputError(f"the context {context} is not yet known when {attribute} is chosen")
-    for feature in system.features:
-        if attribute not in ATTRIBUTES or system.combine != "geometric":
-            raise InputError(f"features are for {', '.join(ATTRIBUTES)}, with geometric combination")
-        if feature.contexts or not stage.is_feature(feature, attribute):
-            raise InputError(f"the feature {feature} must read {attribute}, nothing chosen later, and no contexts")
 
 
 def _system(entry: Any, stage: Stage, usual: System, keys: Sequence[str], neural: bool = False) -> System:

@@ -41,7 +41,7 @@ def fitted(
 ) -> Arrays:
     """A group is the pieces of one tune, and a piece is the places of its events."""
     if not can_train():
-        raise InputError("training a network needs the “train” extra, which the README says how to install")
+        raise InputError('training a network needs the “train” extra, as in: pip install ".[train]"')
     if len(groups) < 2:
         raise InputError("a network needs at least two tunes: one to learn from, and one to tell it when to stop")
     progress(activity := f"Training the {network.traits.words}", 0)
