@@ -1,4 +1,4 @@
-"""Select versions 4 to 9, the two other plans and blend's features on half of the default corpus's tunes.
+"""Select versions 4 to 9 and the two other plans on half of the default corpus's tunes.
 
 The other half is left for later_versions.py to test on. Versions 1 to 3 are selected on the same half, for comparison,
 and kept here in selected/. The rest go into resources/. Each model starts from the one before it in CHAIN.
@@ -28,7 +28,6 @@ CHAIN = {
     "v9": ("v8", "Contexts grow a primitive at a time."),
     "cadence-first": ("v9", "Version 9, but each phrase's last bass note is chosen before its other notes."),
     "harmony-first": ("v1", "One stage, which chooses each chord's root and kind before its notes."),
-    "blend": ("blend", "A log-linear model that learns a weight for each of many contexts."),
 }
 
 
@@ -53,14 +52,13 @@ def start_for(name):
     if name not in CHAIN:
         return fresh(name), PLAN
     model, plan = load_model(path_of(CHAIN[name][0])), replace(PLAN, tuning="after", halt=0.004)
-    if name == "blend":
-        return model, plan
+    # A round of version 9's takes minutes.
+    plan = replace(plan, halt=0.015) if name in ("v9", "cadence-first", "harmony-first") else plan
     if name == "cadence-first":
         model = with_attributes(model, model.stages[0], ("Cadence", "Duration", "Cont", "Pitch"))
         plan = replace(plan, tasks=("B Cadence", "B Pitch"))
     elif name == "harmony-first":
         model = with_attributes(model, model.stages[0], ("Duration", "Cont", "Harmony", "Pitch"))
-        plan = replace(plan, halt=0.015)
     title = f"Version {name[1:]}" if name[0] == "v" else name.replace("-", " ").capitalize()
     return replace(model, title=title, description=CHAIN[name][1]), replace(
         plan, version=name[1:] if name[0] == "v" else "9"

@@ -165,6 +165,6 @@ class Monkey:
     def models(self):
         self.window.menus.models.aboutToShow.emit()
         self.window.menus.actions[
-            title := self.chance.choice(["Version 1", "Version 2", "Version 3", "Version 9"])
+            title := self.chance.choice(["Version 1", "Version 2", "Version 3", "Version 9", "Blend"])
         ].trigger()
         return title

@@ -102,7 +102,7 @@ class ViewpointsPage(Page):
 
 def _share(share: float) -> str:
     """A network may give an adviser a weight below zero."""
-    return "−" * (share <= -0.001) + percent(abs(share)).replace("under ", "<")
+    return ("−" if share <= -0.001 else "") + percent(abs(share)).replace("under ", "<")
 
 
 def _line(number: int, opinion: Opinion, chosen: int) -> QTreeWidgetItem:

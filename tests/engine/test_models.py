@@ -150,8 +150,10 @@ def test_harmony_names_the_root_in_any_inversion():
 
 
 def test_versions_are_recognised():
+    others = {"blend": "blend", "cadence-first": "9", "harmony-first": "9"}
     for name in model_names():
-        assert load_model(name).version == name[1:].removesuffix("-thesis")
+        wanted = name[1:].removesuffix("-thesis") if name[0] == "v" else others.get(name, "neural")
+        assert load_model(name).version == wanted
 
 
 def test_the_thesis_has_39_primitives():

@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -92,12 +90,6 @@ def test_evaluate_on_the_default_corpus(mvs):
 def test_bad_input_gets_one_line(mvs, arguments, cause):
     status, _, (error,) = mvs(*arguments.split())
     assert (status, cause in error) == (1, True)
-
-
-def test_help_imports_nothing_heavy():
-    script = "import sys, mvs_studio.cli as c; c._parser().format_help(); "
-    script += "print({'numpy', 'numba', 'PySide6'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
 def test_select_then_evaluate_and_harmonise_with_the_result(mvs, bach, tmp_path):

@@ -40,6 +40,8 @@ def test_a_network_is_trained_read_beside_version_0_explained_and_kept(user, new
     assert all(len(take.profile.ticks) == 28 for take in user.studio.document.rows)
     user.click(0, 9)
     inspector = user.window.inspector
+    inspector.tabs.setCurrentWidget(inspector.viewpoints)
+    assert "bits: recurrent temporal" in inspector.viewpoints.table.topLevelItem(0).text(0)
     inspector.tabs.setCurrentWidget(inspector.earlier)
     user.settle()
     assert inspector.earlier.table.topLevelItemCount() == 9

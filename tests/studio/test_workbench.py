@@ -119,8 +119,9 @@ def test_models_are_compared_and_mixed(user, corpus_source):
     user.settle()
     results = [evaluate(load_model(name), load_corpus(corpus_source)) for name in ("v1", "v2", "v3")]
     assert texts(comparer.table, 4) == [str(result.estimate("Pitch")) for result in results]
-    comparer.list.item(6).setCheckState(Qt.CheckState.Checked)
-    comparer.list.setCurrentRow(6)
+    (published,) = comparer.list.findItems("Version 3, as published", Qt.MatchFlag.MatchExactly)
+    published.setCheckState(Qt.CheckState.Checked)
+    comparer.list.setCurrentItem(published)
     user.press(comparer.mix)
     assert texts(comparer.table, 0)[-1] == "Version 3, as published+"
     assert texts(comparer.table, 5)[-1] == "best"

@@ -24,13 +24,24 @@ _ANY, _LOGISTIC = ("rectified", "logistic", "tanh"), ("logistic",)
 KINDS = {
     "fnn": Kind("feed-forward network", _ANY, {"context": 5, "rate": 0.01, "decay": 0.5}),
     "rbm": Kind(
-        "restricted Boltzmann machine", _LOGISTIC, {"context": 5, "rate": 0.02, "decay": 0.05}, True, False, True
+        "restricted Boltzmann machine",
+        _LOGISTIC,
+        {"context": 5, "hidden": 200, "rate": 0.01, "patience": 20},
+        boltzmann=True,
+        generative=True,
     ),
-    "drbm": Kind("discriminative RBM", ("logistic", "tanh", "binomial", "rectified"), {"context": 5}, True),
-    "rnn": Kind("recurrent network", ("tanh", "logistic", "rectified"), {"rate": 0.003, "decay": 0.3}, False, True),
-    "rtrbm": Kind("recurrent temporal RBM", _LOGISTIC, {"rate": 0.01, "decay": 0.05}, True, True, True),
-    "rtdrbm": Kind("recurrent temporal discriminative RBM", _LOGISTIC, {"rate": 0.003}, True, True),
-    "gru": Kind("gated recurrent network", _ANY, {"hidden": 64, "decay": 0.5, "dropout": 0.3}, False, True),
+    "drbm": Kind("discriminative RBM", ("logistic", "tanh", "binomial", "rectified"), {"context": 5}, boltzmann=True),
+    "rnn": Kind("recurrent network", ("tanh", "logistic", "rectified"), {"rate": 0.003, "decay": 0.3}, recurrent=True),
+    "rtrbm": Kind(
+        "recurrent temporal RBM",
+        _LOGISTIC,
+        {"rate": 0.01, "decay": 0.05},
+        boltzmann=True,
+        recurrent=True,
+        generative=True,
+    ),
+    "rtdrbm": Kind("recurrent temporal discriminative RBM", _LOGISTIC, {"rate": 0.003}, boltzmann=True, recurrent=True),
+    "gru": Kind("gated recurrent network", _ANY, {"hidden": 64, "decay": 0.5, "dropout": 0.3}, recurrent=True),
 }
 MEMORIES = ("LTM", "LTM+", "STM")
 LIMITS = {
@@ -100,5 +111,5 @@ def usual_settings(kind: str) -> dict[str, Any]:
     """Everything that goes with a kind of network."""
     if kind not in KINDS:
         raise InputError(f"a network's “kind” must be one of {', '.join(KINDS)}")
-    plain = {name: getattr(Network, name) for name in ("hidden", "context", "rate", "decay", "dropout")}
+    plain = {name: getattr(Network, name) for name in ("hidden", "context", "rate", "decay", "dropout", "patience")}
     return plain | KINDS[kind].usual | {"kind": kind, "units": KINDS[kind].units[0]}

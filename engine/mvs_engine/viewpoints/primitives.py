@@ -144,7 +144,7 @@ def _from(voice: str) -> dict[str, Primitive]:
     return {
         f"From{voice.title()}": Primitive(f"distance from the {voice}", f"Semitones from the {voice}.", "Pitch", voice),
         f"From{voice.title()}Class": Primitive(
-            f"interval with the {voice}", "The same, without octaves.", "Pitch", voice, lambda s, *_: s % 12
+            f"simple distance from the {voice}", "The same, without octaves.", "Pitch", voice, lambda s, *_: s % 12
         ),
     }
 
