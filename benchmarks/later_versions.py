@@ -45,10 +45,10 @@ if __name__ == "__main__":
 
     usual = measure(load_model("v3"))
     print("v3 as built in", *(result.estimate() for result in usual), sep=" | ")
-    for name in sys.argv[1:] or ("v1", "v2", "v3", *CHAIN, "neural", "blend"):
+    for name in sys.argv[1:] or ("v1", "v2", "v3", *CHAIN, "blend"):
         started, results = (
             time.perf_counter(),
-            measure(load_model(name if name in ("neural", "blend") else path_of(name))),
+            measure(load_model(name if name == "blend" else path_of(name))),
         )
         cells = (
             f"{own.estimate()} | {own.bits_per_chord / v3.bits_per_chord - 1:+.1%}"

@@ -123,12 +123,14 @@ class Deferred(QWidget, Generic[W]):
 
     def __init__(self, make: Callable[[], W]) -> None:
         super().__init__()
-        self._make = make
+        self._make, self._layout = make, down(margin=0)
+        self.setLayout(self._layout)
 
     @cached_property
     def content(self) -> W:
-        self.setLayout(down(widget := self._make(), margin=0))
+        self._layout.addWidget(widget := self._make())
         return widget
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()
+        self._layout.activate()

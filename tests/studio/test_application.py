@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 from PySide6.QtGui import QFileOpenEvent
 
@@ -54,3 +55,11 @@ def test_a_file_that_the_desktop_sends_is_opened(user, tunes, tmp_path):
     user.settle()
     assert user.score(0).title.startswith("Dundee")
     assert not icon().pixmap(32).isNull()
+
+
+def test_panels_that_are_made_late_fill_their_places(user, bach):
+    user.window.files.open_path(Path(bach.pieces[0].path))
+    user.settle()
+    user.command("Thresholds panel")
+    for panel in (user.window.profile, user.window.thresholds):
+        user.bot.waitUntil(lambda panel=panel: panel.size() == panel.parentWidget().size())
