@@ -1,6 +1,7 @@
 """`mvs-studio [FILE]`"""
 
 import argparse
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -10,15 +11,19 @@ import time
 from pathlib import Path
 
 GRACE = 0.5
+M_MMAP_THRESHOLD = -3
 
 
 def share_the_interpreter() -> None:
-    """Keep the window lively while jobs run."""
+    """Keep the window lively, and small, while jobs run."""
     # Python's own 5 ms would be paid for every call into Qt.
     sys.setswitchinterval(0.0002)
     # A full collection stops every thread for as long as it takes to visit all that was ever imported.
     gc.set_threshold(20_000)
     gc.freeze()
+    if sys.platform == "linux":
+        # Or each thread's heap would keep the largest arrays that it ever had, some 130 MB in all.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 20)
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ PROJECT = Path(__file__).parent / "projects" / "version-1.mvs"
 # These would end the run, print, or open a window that has tests of its own.
 AVOIDED = ("Quit", "Print", "Project", "Edit, select", "Mark", "Make a", "Terms", "Keys", "As the", "Light", "Dark")
 KEYS = "Left Right Right Up Down Shift+Right Alt+Down A B C D E F G 4 5 6 . 0 T Del Backspace Ctrl+Up Home End Esc"
-PATIENCE = 120
-"""Seconds, after which work that has not finished counts as a hang."""
+PATIENCE = 90
+"""Seconds, after which work that has shown no progress counts as a hang."""
 
 
 class Monkey:
@@ -65,10 +65,12 @@ class Monkey:
 
     def settle(self):
         """Once all is quiet, the screen must show the document, and the document what was asked for."""
-        deadline = time.monotonic() + PATIENCE
+        last_seen = None
         self.spin(0)
-        while self.studio.jobs.running:
-            assert time.monotonic() < deadline, (list(self.studio.jobs.running), self.recent)
+        while progress := [(job.activity, job.share) for job in self.studio.jobs.running.values()]:
+            if progress != last_seen:
+                last_seen, deadline = progress, time.monotonic() + PATIENCE
+            assert time.monotonic() < deadline, (progress, self.recent)
             self.spin(5)
         rows, sheet = self.studio.document.rows, self.window.view.sheet
         assert all(take.outcome or take.failure for take in rows), self.recent

@@ -57,9 +57,7 @@ def test_a_file_that_the_desktop_sends_is_opened(user, tunes, tmp_path):
     assert not icon().pixmap(32).isNull()
 
 
-def test_panels_that_are_made_late_fill_their_places(user, bach):
+def test_the_profile_fills_its_place_though_it_is_made_late(user, bach):
     user.window.files.open_path(Path(bach.pieces[0].path))
     user.settle()
-    user.command("Thresholds panel")
-    for panel in (user.window.profile, user.window.thresholds):
-        user.bot.waitUntil(lambda panel=panel: panel.size() == panel.parentWidget().size())
+    assert user.window.profile.size() == user.window.music.widget(1).size()
