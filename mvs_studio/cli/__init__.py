@@ -1,5 +1,7 @@
 """`mvs`: the window's work without a display. Nothing heavy is imported until a command needs it."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -11,6 +13,10 @@ from mvs_studio.cli.reporting import Report, complain
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(arguments)
+    if arguments is None:
+        # Searching the libraries' objects for garbage would take a fifth of a short command's time.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
     try:
         report: Report = import_module(f"mvs_studio.cli.{options.command}").run(options)
     except KeyboardInterrupt:

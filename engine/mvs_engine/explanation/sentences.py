@@ -1,9 +1,12 @@
 """An explanation in a teacher's words. Every number in them comes from the calculation."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from mvs_engine.arrays import Ints
+from mvs_engine.corpus import Corpus
 from mvs_engine.explanation.decisions import Decision
 from mvs_engine.explanation.influences import influences
 from mvs_engine.models.scoring import Reading
@@ -62,30 +65,39 @@ def _degrees(slices: Slices) -> np.typing.NDArray[np.int64]:
     return np.asarray((unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12)
 
 
+def _kinds(slices: Slices) -> Ints:
+    """Of each: its kind of place, whether it has four parts, its melody's degree, and its bass with all its notes."""
+    degrees = _degrees(slices)
+    place = 6 * slices["minor"] + 2 * (slices["phrase"] + 1) + (slices["accent"] > 0)
+    chord = degrees[:, 3] << 12 | np.bitwise_or.reduce(1 << degrees, axis=1)
+    return np.array([place, unpack(slices["pitch"]).all(axis=1), degrees[:, 0], chord])
+
+
+@lru_cache(maxsize=2)
+def _census(corpus: Corpus, left_out: tuple[int, ...]) -> tuple[Ints, Ints]:
+    """The different kinds that a corpus has, and how many of each."""
+    kinds = _kinds(corpus.slices[~np.isin(corpus.owners, left_out)])
+    _, firsts, counts = np.unique(
+        np.array([1 << 22, 1 << 21, 1 << 16, 1]) @ kinds, return_index=True, return_counts=True
+    )
+    return kinds[:, firsts], counts
+
+
 def precedent_sentence(reading: Reading, chord: int) -> str:
     """How often the corpus has these notes over this bass, in the same kind of place under the same scale degree."""
-    corpus, now = reading.corpus, reading.slices[reading.chords[chord] :][:1]
-    slices, own = corpus.slices, _degrees(now)[0]
-    alike = (
-        (slices["minor"] == now["minor"])
-        & (slices["phrase"] == now["phrase"])
-        & ((slices["accent"] > 0) == (now["accent"] > 0))
-    )
-    alike &= ~np.isin(corpus.owners, reading.left_out)
+    now, (kinds, counts) = reading.slices[reading.chords[chord] :][:1], _census(reading.corpus, reading.left_out)
+    same_place, _, same_degree, same_chord = kinds == _kinds(now)
+    alike = counts * same_place * (kinds[1] | (not all(reading.score.voices)))
     place = {1: "At the start of a phrase", -1: "At a phrase end"}.get(
         int(now["phrase"][0]), "On a beat within a phrase" if now["accent"][0] else "Off the beat"
     )
-    degree = DEGREES[now["minor"][0]][own[0]]
-    sung = slices[alike][unpack(slices["pitch"][alike]).all(axis=1) | (not all(reading.score.voices))]
-    degrees = _degrees(sung)
+    degree, under = DEGREES[now["minor"][0]][_degrees(now)[0, 0]], int(alike @ same_degree)
     if not any(reading.score.voices[1:]):
-        count = int((degrees[:, 0] == own[0]).sum())
-        return f"{place}, the corpus's tunes have the {degree} {_times(count, len(degrees))}."
-    degrees = degrees[degrees[:, 0] == own[0]]
-    if not len(degrees):
+        return f"{place}, the corpus's tunes have the {degree} {_times(under, int(alike.sum()))}."
+    if not under:
         return f"{place}, the corpus never has the {degree} in the tune."
-    same = (degrees[:, 3] == own[3]) & (np.bitwise_or.reduce(1 << degrees, axis=1) == np.bitwise_or.reduce(1 << own))
-    return f"{place} with the {degree} in the tune, the corpus has this chord {_times(int(same.sum()), len(degrees))}."
+    same = int(alike @ (same_degree & same_chord))
+    return f"{place} with the {degree} in the tune, the corpus has this chord {_times(same, under)}."
 
 
 def _times(count: int, total: int) -> str:

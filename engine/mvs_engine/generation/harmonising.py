@@ -1,6 +1,7 @@
 """From a tune to its harmonisation."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -56,14 +57,14 @@ def harmonise(
     thresholds, left_out = settings.thresholds_for(model), corpus.settings_of(tune)
     activity = f"Harmonising with {model.title}"
     progress(activity, 0)
-    runs = start_runs(
-        model, corpus, tuple(np.unique(frame.slices["minor"]).tolist()), left_out, outline_of(tune), progress
+    modes, sampled = tuple(np.unique(frame.slices["minor"]).tolist()), settings.method == "sample"
+    # The first time, each of these has the whole corpus to go through.
+    with ThreadPoolExecutor(1, "mvs-standards") as pool:
+        standards = None if sampled else pool.submit(standards_for, corpus, settings, left_out)
+        walk = Walk(frame, start_runs(model, corpus, modes, left_out, outline_of(tune), progress), thresholds)
+    lines = (
+        iter(Search(walk, standards.result(), thresholds, settings.seed)) if standards else sample(walk, settings.seed)
     )
-    walk = Walk(frame, runs, thresholds)
-    if settings.method == "sample":
-        lines = sample(walk, settings.seed)
-    else:
-        lines = iter(Search(walk, standards_for(corpus, settings, left_out), thresholds, settings.seed))
 
     def filled(best: Lines) -> Score:
         return frame.filled(walk.chords(best[0]))
