@@ -140,7 +140,7 @@ class CrossValidation:
         """
         rows, cuts, domain = material
         pieces = np.column_stack([cuts[:-1], cuts[1:], np.ones(len(cuts) - 1, int) if tested is None else tested])
-        folds: list[Ints] = [pieces[fold] for fold in self.folds if pieces[fold, 2].any()]
+        folds = [pieces[fold].astype(int) for fold in self.folds if pieces[fold, 2].any()]
         counts, logs = (
             count(stage, attribute, systems, rows, self._tessitura(), roomy=True),
             np.zeros((len(systems) + 1, len(rows))),
