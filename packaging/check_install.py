@@ -33,7 +33,7 @@ def step(window):
 
 if __name__ == "__main__":
     Window.show = lambda window, show=Window.show: (show(window), QTimer.singleShot(0, lambda: step(window)))
-    entry_points()["mvs-studio"].load()()
+    entry_points(group="gui_scripts")["mvs-studio"].load()()
 """
 
 
