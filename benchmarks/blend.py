@@ -1,26 +1,19 @@
 """How long blend takes to learn and to harmonise, and its faults and version 3's with every rule switched off."""
 
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 from music21 import converter
 
+from commands import seconds
 from mvs_engine.api import RuleBook, Settings, harmonise, load_corpus, load_model, read_score, write_score
 from mvs_engine.corpus.bach import chorale_files
 from mvs_engine.models.learning import learn_features
 from mvs_engine.progress import quietly
 from mvs_engine.theory.rules import RULES
 from shared import benchmark_tunes, judge
-
-
-def seconds(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
 
 if __name__ == "__main__":
     bach, tunes = load_corpus(), list(map(read_score, benchmark_tunes()))

@@ -1,4 +1,4 @@
-"""Timing a whole command, on Linux."""
+"""Timing a call, or on Linux a whole command."""
 
 import json
 import os
@@ -27,3 +27,9 @@ def timed(*command):
             printed, (_, _, used) = process.stdout.read(), os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
     return Run(json.loads(printed), wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started

@@ -7,7 +7,6 @@ import json
 import os
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -16,7 +15,7 @@ import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from commands import MVS, timed
+from commands import MVS, seconds, timed
 from mvs_engine import api
 from mvs_engine.corpus import cache
 from mvs_engine.corpus.bach import chorale_files
@@ -80,12 +79,6 @@ def medley(bars):
     melody = tuple(note._replace(fermata=place in ends) for place, note in enumerate(notes))
     ruled = count_bars(rule_bars(melody[0].onset, melody[-1].end, {0: Metre.named("4/4")}, {0: -1}))
     return Score(f"{bars} bars", (melody, (), (), ()), ruled, ((0, api.Key(-1, "major")),), tuple(ends))
-
-
-def seconds(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def tenfold_source(folder):

@@ -7,7 +7,7 @@ from mvs_engine.music.score import sounding
 from mvs_studio.inspector.page import Bench, Page, Subject
 from mvs_studio.panels.widgets import VALUE, down, entry, label, table
 
-ABOUT = "The bits that this choice loses (+) or gains (−) when the network does not hear an earlier one."
+ABOUT = "The bits that this whole choice, rhythm and all, loses (+) or gains (−) if an earlier one is not heard."
 LIT, NOTICEABLE, BAR = 3, 0.05, 10
 
 

@@ -1,6 +1,6 @@
 """Why this chord?"""
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -37,9 +37,9 @@ class Inspector(QWidget):
             "Viewpoints": self.viewpoints,
             "Why not?": self.why_not,
             "Passages": self.passages,
-            "Earlier notes": self.earlier,
+            "Earlier": self.earlier,
         }
-        self.tabs = QTabWidget(documentMode=True)
+        self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
         for title, page in self._pages.items():
             self.tabs.addTab(page, title)
         layout = down(self.heading, self.sentences, self.tabs)

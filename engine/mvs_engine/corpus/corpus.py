@@ -51,8 +51,8 @@ class Corpus:
         return group_tunes([piece.outline for piece in self.pieces])
 
     @cached_property
-    def signature(self) -> bytes:
-        return fingerprint([self.slices.tobytes(), self.owners.tobytes()]).encode()
+    def signature(self) -> str:
+        return fingerprint([self.slices.tobytes(), self.owners.tobytes()])
 
     @cached_property
     def usual_folds(self) -> list[list[int]]:

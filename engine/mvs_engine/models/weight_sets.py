@@ -83,7 +83,7 @@ def weights_without(
                 return weights
         design, make = (network, stage.systems * network.advised), partial(learn, stage, network, *task)  # type: ignore[assignment]
     recipe = design, stage.given, stage.predicted, stage.attributes, domain, list(left_out), split, corpus.name
-    return _cached(fingerprint([_code(), ascii(recipe).encode(), corpus.signature]), make, progress)
+    return _cached(fingerprint([_code(), ascii(recipe).encode(), corpus.signature.encode()]), make, progress)
 
 
 def _cached(key: str, make: Callable[[], Weights], progress: Progress) -> Weights:

@@ -48,21 +48,17 @@ def _folder() -> Path:
     return data_folder() / "selections"
 
 
-def _corpus_mark(corpus: Corpus) -> str:
-    return fingerprint([corpus.slices.tobytes()])
-
-
 class Checkpoint:
     def __init__(self, start: Model, corpus: Corpus, plan: Plan) -> None:
         self.start, self.plan = start, plan
         self._request = {"name": start.name, "start": model_data(start), "plan": asdict(plan)}
-        self._path = _folder() / f"{_corpus_mark(corpus)}-{fingerprint([json.dumps(self._request).encode()])}.json"
+        self._path = _folder() / f"{corpus.signature}-{fingerprint([json.dumps(self._request).encode()])}.json"
 
     @classmethod
     def latest(cls, corpus: Corpus) -> "Checkpoint | None":
         """The unfinished selection on this corpus that was last worked on."""
         with suppress(*_DAMAGE):
-            newest = max(_folder().glob(f"{_corpus_mark(corpus)}-*.json"), key=lambda path: path.stat().st_mtime)
+            newest = max(_folder().glob(f"{corpus.signature}-*.json"), key=lambda path: path.stat().st_mtime)
             data = json.loads(newest.read_bytes())
             return cls(parse_model(data["start"], data["name"]), corpus, Plan(**_with_tuples(data["plan"])))
         return None
