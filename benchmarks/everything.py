@@ -38,7 +38,7 @@ TunePicker.paintEvent = lambda *_: (print(0, flush=True), os._exit(0))
 app.main()
 """
 FIRST_HARMONY = """
-import json, os, resource, time
+import json, os, time
 from PySide6.QtCore import QTimer
 from mvs_studio import app
 from mvs_studio.window import Window
@@ -52,7 +52,8 @@ def step(window, beats=[]):
         window.main_bar.harmonise.click()
     elif document.versions and WAIT(take.outcome for take in document.versions):
         stall = max(after - before for before, after in zip(beats, beats[1:]))
-        print(json.dumps([stall, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000]), flush=True)
+        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1000
+        print(json.dumps([stall, peak]), flush=True)
         os._exit(0)
     QTimer.singleShot(5, lambda: step(window))
 

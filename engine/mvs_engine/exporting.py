@@ -7,7 +7,6 @@ from xml.etree.ElementTree import Element
 
 from mvs_engine.errors import InputError
 from mvs_engine.formats.limits import MAX_VERSES
-from mvs_engine.formats.midi_writer import write_midi
 from mvs_engine.formats.musicxml_writer import write_musicxml, write_mxl
 from mvs_engine.music import Score
 from mvs_engine.music.notation import CLOSED_SCORE, OPEN_SCORE
@@ -34,6 +33,12 @@ class Edition:
         for value, choices in ((self.layout, LAYOUTS), (self.labels or "uk", DIALECTS), (self.paper, ("A4", "Letter"))):
             if value not in choices:
                 raise InputError(f"“{value}” is not one of {', '.join(choices)}")
+
+
+def _midi(score: Score, _: Edition) -> bytes:
+    from mvs_engine.formats.midi_writer import write_midi
+
+    return write_midi(score)
 
 
 def _pages(score: Score, edition: Edition, unbroken: bool = False) -> list[Element]:
@@ -69,7 +74,7 @@ def svg_pages(score: Score, edition: Edition, for_file: bool = False) -> list[by
 WRITERS: dict[str, Callable[[Score, Edition], bytes]] = {
     ".musicxml": lambda score, edition: write_musicxml(score, LAYOUTS[edition.layout], edition.labels),
     ".mxl": lambda score, edition: write_mxl(score, LAYOUTS[edition.layout], edition.labels),
-    ".mid": lambda score, _: write_midi(score),
+    ".mid": _midi,
     ".pdf": _pdf,
     ".svg": lambda score, edition: svg_pages(score, edition, for_file=True)[0],
     ".png": _png,

@@ -5,10 +5,12 @@ calls. So compiled code is kept in a folder named after every file that imports 
 file of the rules. The constants that kernels read must live in such files too.
 """
 
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
 from functools import cache, wraps
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so reference counting, which costs more than the shortest of them, is off.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# Nor have they any array expressions to rewrite.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _lock = threading.Lock()
 compilers: list["BaseProcess"] = []
@@ -41,11 +44,25 @@ def kernel_folder() -> Path | None:
     return folder
 
 
+def import_numba() -> None:
+    """A caller with something else to do meanwhile may do this ahead, in a thread."""
+    with _lock:
+        import_module("numba.extending")
+        # If SciPy is there, Numba spends 0.1 s importing it, for a quicker convolution that no kernel needs.
+        if (blas := "scipy.linalg.cython_blas") not in sys.modules and "numba.np.arraymath" not in sys.modules:
+            sys.modules[blas] = None  # type: ignore[assignment]
+            try:
+                import_module("numba.np.arraymath")
+            finally:
+                del sys.modules[blas]
+
+
 @cache
 def _dispatcher(function: Callable[..., Any]) -> Any:
-    with _lock:
-        import numba.extending
+    import_numba()
+    import numba
 
+    with _lock:
         for process in compilers:
             process.join()
         while _unregistered:

@@ -10,6 +10,7 @@ from mvs_engine.errors import InputError
 from mvs_engine.exporting import WRITERS
 from mvs_engine.generation.harmonising import check_harmonises, harmonise
 from mvs_engine.generation.settings import Settings
+from mvs_engine.jit import import_numba
 from mvs_engine.models.files import load_model
 from mvs_engine.music import VOICE_NAMES, VOICES, Score, Voice
 from mvs_engine.words import counted
@@ -84,10 +85,10 @@ def run(options: Namespace) -> Report:
 
     results, lines, failed = [], [], False
     with ProgressLine() as progress, ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        pool.submit(import_numba)
+        jobs = [pool.submit(work, name, target) for name, target in zip(options.files, targets, strict=True)]
         try:
-            for name, job in [
-                (name, pool.submit(work, name, target)) for name, target in zip(options.files, targets, strict=True)
-            ]:
+            for name, job in zip(options.files, jobs, strict=True):
                 try:
                     data, said = job.result()
                 except InputError as error:

@@ -9,6 +9,7 @@ from importlib import import_module
 from mvs_engine.corpus import Corpus, load_corpus
 from mvs_engine.explanation.explainer import Explainer
 from mvs_engine.generation.harmonising import harmonise
+from mvs_engine.jit import import_numba
 from mvs_engine.models.scoring import Profile, Reading
 from mvs_engine.models.spec import Model
 from mvs_engine.models.training import shared_training
@@ -27,8 +28,9 @@ def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     """Do ahead of the first click all that does not depend on the tune."""
     start_compiling()
     corpus = load_corpus(source, job.progress)
-    finish_compiling(job.progress)
     import_module("pyqtgraph")  # Or the window would stop for it when the first profile is drawn.
+    import_numba()
+    finish_compiling(job.progress)
     # A style with no major pieces in four parts may still serve for others.
     for done, model in enumerate(models if complete(corpus.slices[corpus.slices["minor"] == 0], VOICES).any() else ()):
         job.progress("Preparing the models", done / len(models))

@@ -1,5 +1,6 @@
 """Reading score files into a corpus, on all cores."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -26,7 +27,8 @@ def import_files(name: str, files: Sequence[Path], progress: Progress) -> Corpus
     import joblib
 
     workers = max(1, min(joblib.cpu_count(), len(files) // FILES_PER_WORKER))
-    with joblib.parallel_config("loky", idle_worker_timeout=2):
+    # A file is tens of thousands of elements, none of them garbage.
+    with joblib.parallel_config("loky", idle_worker_timeout=2, initializer=gc.set_threshold, initargs=(100_000,)):
         results = joblib.Parallel(workers, return_as="generator", batch_size=8)(map(joblib.delayed(_read), files))
     pieces: list[Piece] = []
     kept: list[Slices] = []

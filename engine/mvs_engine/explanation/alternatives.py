@@ -62,7 +62,7 @@ def rank(reading: Reading, chord: int, thresholds: Mapping[Task, float], only: i
                 drafts[:, HARMONY] = names
             choices = run.predict(attribute, drafts)
             owners, values, shares = choices.drafts, choices.values, np.zeros(0)
-            if np.diff(choices.cuts).all():
+            if choices.sizes.all():
                 shares = choices.shares()
             elif len(values):
                 shares = np.exp(choices.logs - choices.logs.max())

@@ -19,7 +19,7 @@ from mvs_engine.generation.walk import Lines, Offer, Walk
 from mvs_engine.models.run import ancestors
 from mvs_engine.models.spec import Task
 from mvs_engine.music import VOICES
-from mvs_engine.music.slices import unpack
+from mvs_engine.music.slices import voice_pitch
 from mvs_engine.theory.sonority import BASS, LINKS, SONORITY
 from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH
 
@@ -32,6 +32,8 @@ APPRAISED = 30
 # The tree of chords is cut back to its best line when it has grown by this much.
 MOST_CHORDS = 20_000
 
+_CLASSES = np.r_[12, np.arange(1, 128) % 12]
+"""Each pitch's class. Silence has one of its own, with no luck."""
 FIELDS = (
     ("score", np.float64),
     ("hunch", np.float64),  # what the rules make of a chord that later stages have still to complete
@@ -55,7 +57,7 @@ class Search:
         for task, threshold in thresholds.items():
             for voice in map(VOICES.index, task.predicted if task.attribute == "Pitch" else ""):
                 self._luck[:, voice] *= (0.12 if voice == BASS else 0.05) * -np.log(max(threshold, 1e-8))
-        self._luck[:, 0] = 0
+        self._luck = np.pad(self._luck, ((0, 0), (0, 0), (0, 1)))
 
     def __iter__(self) -> Iterator[Lines]:
         """Yield the best line at each phrase end."""
@@ -83,14 +85,14 @@ class Search:
                 lines = self.walk.extend(self._thinned(waiting.pop(moment)), moment, self._pick)
                 coming = self.walk.next_moments(lines)
                 for later in set(coming.tolist()):
-                    waiting[later].append(lines[coming == later])
+                    waiting[later].append(lines.compress(coming == later))
         return self._thinned(waiting[stop])
 
     def _thinned(self, batches: list[Lines]) -> Lines:
         """The lines that arrive at one moment, best first."""
         lines = np.concatenate(batches, dtype=batches[0].dtype)
         chords = self.walk.runs[-1].rows[lines["row"][:, len(self.walk.runs) - 1], PITCH]
-        return lines[self._varied(lines["score"], _timing(lines["until"]), chords)]
+        return lines.take(self._varied(lines["score"], _timing(lines["until"]), chords))
 
     def _varied(self, scores: Floats, groups: Ints, chords: Ints, whole: bool = True) -> Ints:
         """The best of each group, with each whole chord once, and not too many on one bass note."""
@@ -118,14 +120,15 @@ class Search:
         else:
             # Holding a note only pays later, so each way of holding gets a hearing.
             picked = shortlist(scores, groups, 2 * self._width, self._margin, (values, self._width * 3 // 4))
-        lines = lines[owners[picked]]
+        lines = lines.take(owners[picked])
         lines["score"] += gains[picked]
         return picked, lines
 
     def _pick_chords(self, offer: Offer, gains: Floats, scores: Floats, groups: Ints) -> tuple[Ints, Lines]:
         near = np.flatnonzero(scores > scores.max() - self._margin - 2 * CUT)
         picked = near[shortlist(scores[near], groups[near], APPRAISED * self._width, self._margin + CUT)]
-        lines, drafts = offer.lines[offer.owners[picked]], offer.drafts[offer.owners[picked]]
+        # Indexing would copy records a field at a time.
+        lines, drafts = (part.take(offer.owners[picked], axis=0) for part in (offer.lines, offer.drafts))
         drafts[:, offer.attribute] = offer.values[picked]
         moment, last = offer.moment, offer.stage == len(self.walk.runs) - 1
         now, pitches = self.frame.slices[moment], drafts[:, PITCH] | self.frame.pitches[moment]
@@ -136,11 +139,11 @@ class Search:
             self._past = np.resize(self._past, 2 * (self._nodes + len(picked)))
         place = self.frame.places[moment : moment + 1]
         verdicts = appraise(self._past, place, candidates, lines["debts"], self.standards, self._nodes, False)
-        sung = unpack(pitches)
-        merit = (self._luck[moment, np.arange(4), sung % 12] * (sung > 0)).sum(axis=1) - verdicts.costs
+        luck = self._luck[moment][:, _CLASSES]
+        merit = sum(luck[voice].take(voice_pitch(pitches, voice)) for voice in range(1, 4)) - verdicts.costs
         scores = lines["score"] + gains[picked]
         kept = self._varied(scores + merit, groups[picked], pitches, last)
-        lines = lines[kept]
+        lines = lines.take(kept)
         lines["score"], lines["hunch"] = scores[kept] + merit[kept] * last, merit[kept] * (not last)
         if last:
             appraise(self._past, place, candidates[kept], lines["debts"], self.standards, self._nodes, True)

@@ -45,4 +45,4 @@ def shortlist(scores: Floats, groups: Ints, size: int, margin: float, *limits: t
     keys = np.array([groups, *(groups << 32 | values for values, _ in limits)], np.int64)
     quotas, order = np.array([size, *(quota for _, quota in limits)]), np.argsort(-scores)
     tables = np.zeros((len(keys), 2 << len(scores).bit_length(), 3), np.int64)
-    return order[: _take(order, scores, float(margin), keys, quotas, tables)]
+    return order[: _take(order, np.ascontiguousarray(scores), float(margin), keys, quotas, tables)]

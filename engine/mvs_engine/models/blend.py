@@ -153,7 +153,7 @@ class Weigher:
         )
 
     def _pans_for(self, choices: Choices) -> Pans:
-        if len(self._pans.logs) < (width := np.diff(choices.cuts).max(initial=1)):
+        if len(self._pans.logs) < (width := choices.sizes.max(initial=1)):
             self._pans = self._room(width)
         return self._pans
 
@@ -183,7 +183,7 @@ class Weigher:
             table=np.tile(np.array([CAUTION, 0], np.float32), len(self.scales.table)),
             trust=np.full_like(self.scales.trust, 10),
         )
-        chance, open_ = np.random.default_rng(0), drafts[np.diff(choices.cuts)[drafts] > 1]
+        chance, open_ = np.random.default_rng(0), drafts[choices.sizes[drafts] > 1]
         for epoch in range(epochs):
             report(epoch / epochs)
             _learn(

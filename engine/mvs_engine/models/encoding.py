@@ -86,12 +86,12 @@ class Encoder:
         offers = np.empty((count, width, len(reader.codes.salts)), np.int32)
         offers[:] = np.arange(offers.shape[2])
         offers[cells] = reader.read(rows, candidates)
-        possible, answers = np.arange(width) < np.diff(choices.cuts)[:, None], np.zeros(count, np.int32)
+        possible, answers = np.arange(width) < choices.sizes[:, None], np.zeros(count, np.int32)
         right = choices.values == drafts[owners, attribute]
         answers[owners[right]] = cells[1][right]
         advisers = self.shape.advisers[number]
         logs = np.zeros((count, width, advisers), np.float32)
         logs[cells] = advice.logs[:, :advisers]
-        entropy = -(np.exp(logs) * logs * possible[..., None]).sum(axis=1) / np.diff(choices.cuts).clip(1)[:, None]
+        entropy = -(np.exp(logs) * logs * possible[..., None]).sum(axis=1) / choices.sizes.clip(1)[:, None]
         signs = np.concatenate([entropy, np.log(advice.orders[:, :advisers] + 3.0) - 1], axis=1, dtype=np.float32)
         return Question(self.known(number, self.whole(rows, drafts)), offers, possible, logs, signs, answers)

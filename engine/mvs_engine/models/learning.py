@@ -87,7 +87,7 @@ def learn(
 
 def _questions(lessons: Lessons, encoder: Encoder, number: int, progress: Progress) -> Question:
     rows, found = lessons.rows, lessons.choices(ATTRIBUTES[encoder.attributes[number]], encoder.advised, progress)
-    width = rounded(max(np.diff(choices.cuts).max() for _, choices, _ in found) + 1)
+    width = rounded(max(choices.sizes.max() for _, choices, _ in found) + 1)
     parts = [encoder.question(number, rows, rows[places], choices, advice, width) for places, choices, advice in found]
     order = np.argsort(lessons.places)
     question = Question(*(np.concatenate(own)[order] for own in zip(*parts, strict=True)))

@@ -54,6 +54,6 @@ class Lessons:
     def all_choices(self, name: str, progress: Progress) -> tuple[Choices, Advice]:
         """The same for all of `places` at once."""
         _, choices, advice = zip(*self.choices(name, True, progress), strict=True)
-        cuts = np.cumsum(np.concatenate([[0], *(np.diff(own.cuts) for own in choices)]))
+        cuts = np.cumsum(np.concatenate([[0], *(own.sizes for own in choices)]))
         values, logs = (np.concatenate([own[part] for own in choices]) for part in (1, 2))
         return Choices(cuts, values, logs), Advice(*map(np.concatenate, zip(*advice, strict=True)))

@@ -62,7 +62,7 @@ class Listener:
     def _question(
         self, attribute: int, rows: Ints, drafts: Ints, choices: Choices, advice: Advice
     ) -> tuple[int, Question]:
-        number, width = self.encoder.attributes.index(attribute), np.diff(choices.cuts).max(initial=1)
+        number, width = self.encoder.attributes.index(attribute), choices.sizes.max(initial=1)
         return number, self.encoder.question(number, rows, drafts, choices, advice, width)
 
     def predict(self, attribute: int, rows: Ints, drafts: Ints, choices: Choices, advice: Advice) -> Floats:

@@ -25,9 +25,14 @@ class Choices(NamedTuple):
     logs: Floats
 
     @property
+    def sizes(self) -> Ints:
+        """How many values each draft has."""
+        return self.cuts[1:] - self.cuts[:-1]
+
+    @property
     def drafts(self) -> Ints:
         """The draft that each value belongs to."""
-        return np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))
+        return np.arange(len(self.cuts) - 1).repeat(self.sizes)
 
     @property
     def places(self) -> Ints:

@@ -48,6 +48,8 @@ def _tables() -> tuple[Ints, Ints, Ints]:
 
 
 MEMBERS, SPELLINGS, _READINGS = _tables()
+_SYMBOLS = np.where(_READINGS, _READINGS, -1)
+_SYMBOLS[1 << np.arange(12)] = _SYMBOLS[1 << np.arange(12) | 1 << np.arange(7, 19) % 12] = np.arange(12)
 
 
 @inner
@@ -59,12 +61,7 @@ def read_chord(classes: int) -> tuple[int, int]:
 @inner
 def root_symbol(classes: int) -> int:
     """16 times the kind, plus the root. A bare fifth or octave has a root but no kind, and a clash is -1."""
-    if _READINGS[classes]:
-        return int(_READINGS[classes] + 0)
-    for root in range(12):
-        if classes & ~(1 << (root + 7) % 12) == 1 << root:
-            return root
-    return -1
+    return int(_SYMBOLS[classes] + 0)
 
 
 @inner

@@ -23,6 +23,8 @@ CADENCE_ONSET, ECHO_ONSET = 13, 14  # or -1
 # Earlier rows, or -1.
 PREVIOUS, BAR_FIRST, PHRASE_FIRST, PIECE_FIRST, ECHO, THREAD_LAST = range(15, 21)
 LEVEL = 64
+# A bit for each pitch's class in two octaves, so that a shift transposes them. Silence has none.
+_CLASS_BITS = np.r_[0, 0x1001 << np.arange(1, 128) % 12]
 _SETTINGS = {name: primitive.setting for name, primitive in PRIMITIVES.items() if primitive.setting}
 # Kernels know these columns by number, so they come first whatever the table of primitives holds.
 _KNOWN = (*THREADS, "PositionInBar", "Mode")
@@ -115,10 +117,10 @@ def expand(slices: Slices, owners: Ints, given: str, voices: str) -> tuple[Ints,
 @inner
 def harmony_of(chord: int, origin: int) -> int:
     """The chord's kind, and its root above a note."""
-    degrees = 0
+    classes = 0
     for shift in range(0, 32, 8):
-        degrees |= (chord >> shift & 127 > 0) << ((chord >> shift & 127) - origin) % 12
-    return root_symbol(degrees)
+        classes |= _CLASS_BITS[chord >> shift & 127]
+    return root_symbol(classes >> origin % 12 & 4095)
 
 
 @kernel
