@@ -236,7 +236,10 @@ class Menus:
 
     def _harmonise(self, text: str, change: Callable[[Document], Document]) -> None:
         self.window.writer.stop()
-        self.studio.edit(text, change)
+        written = self.studio.document.tune
+        self.studio.edit(text, lambda document: change(edits.within_compass(document)))
+        if written and (tune := self.studio.document.tune) and tune.key != written.key:
+            self.studio.said.emit(f"The tune was transposed to {tune.key}, to bring it into a soprano's range.", False)
 
     def _harmony(self, menu: QMenu) -> None:
         self._add(menu, "&Harmonise", partial(self._harmonise, "Harmonise", edits.harmonised), "Ctrl+Return", "melody")

@@ -38,9 +38,8 @@ def run(options: Namespace) -> Report:
             if model.melodic or (all(score.voices) and not options.keep):
                 explainer = Explainer(score, model, corpus, progress=progress)
             else:
-                locked = kept_voices(score, options)
-                score = harmonise(score, model, corpus, settings, locked, progress).score
-                explainer = Explainer(score, model, corpus, settings, locked)
+                score = harmonise(score, model, corpus, settings, kept_voices(score, options), progress).score
+                explainer = Explainer(score, model, corpus, settings, kept_voices(score, options))
         except InputError as error:
             raise InputError(f"{options.file}: {error}") from error
         profile, notices = explainer.profile, [*score.notices, *filter(None, [explainer.note_on_corpus])]

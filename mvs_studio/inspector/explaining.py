@@ -35,4 +35,4 @@ class Explaining:
 
 
 def _explainer(take: Take) -> Explainer:
-    return Explainer(take.score, take.model, load_corpus(take.corpus), take.settings, take.fixed)
+    return Explainer(take.score, take.model, load_corpus(take.corpus), take.settings, take.locked)

@@ -7,7 +7,8 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QWheelEve
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from mvs_engine.engraving.engraver import INK, SPACE, Engraving, Tile
+from mvs_engine.engraving.engraver import Engraving, Tile
+from mvs_engine.engraving.rendering import INK, SPACE
 
 MARGIN = 2 * SPACE
 

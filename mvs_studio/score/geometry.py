@@ -8,8 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from mvs_engine.arrays import Floats
-from mvs_engine.engraving.engraver import SPACE, Engraving, Head
+from mvs_engine.engraving.engraver import Engraving
 from mvs_engine.engraving.mei import Row
+from mvs_engine.engraving.rendering import SPACE, Head
 from mvs_engine.music.score import sounding
 
 

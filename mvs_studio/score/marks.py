@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from mvs_engine.engraving.engraver import SPACE, Head
+from mvs_engine.engraving.rendering import SPACE, Head
 from mvs_engine.music import VOICES, Voice
 from mvs_engine.music.score import sounding
 from mvs_engine.theory.checker import Finding

@@ -22,13 +22,7 @@ class Shown(NamedTuple):
     def row(self, dialect: str, words: bool, both_staves: bool) -> Row:
         """`dialect` is empty for no labels. What is being written has its labels at once, so that they do not blink."""
         harmonised = any(self.score.voices[1:])
-        labels = (
-            self.outcome.labels
-            if self.outcome
-            else analyse(self.score)
-            if harmonised and not self.take.settings
-            else ()
-        )
+        labels = self.outcome.labels if self.outcome else analyse(self.score) if harmonised else ()
         below, above = captions_for(self.score, labels if dialect else (), dialect)
         staves = CLOSED_SCORE if self.take.settings or harmonised or both_staves else ((0,),)
         unfinished = not (self.outcome and self.take.settings) and (both_staves or not all(self.score.voices))

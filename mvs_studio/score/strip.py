@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from mvs_engine.engraving.engraver import SPACE, Engraving
+from mvs_engine.engraving.engraver import Engraving
 from mvs_engine.engraving.mei import Row
+from mvs_engine.engraving.rendering import SPACE
 from mvs_engine.music import Score
 from mvs_engine.music.notation import CLOSED_SCORE
 from mvs_studio import theme

@@ -50,6 +50,8 @@ class Take:
     settings: Settings | None = None
     """None for a setting that is only read: the tune's own or, if notes are `fixed`, one that the user has edited."""
     fixed: tuple[Voice, ...] = NO_NOTES
+    locked: tuple[Voice, ...] = NO_NOTES
+    """Those of `fixed` that the user had locked. The rest are kept from an earlier take."""
     before: Score | None = None
     """What this one replaced when a threshold or a few chords were changed."""
     outcome: Outcome | None = None

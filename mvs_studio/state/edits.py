@@ -5,10 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from mvs_engine.formats.draft import Source
+from mvs_engine.generation.compass import change_of_key, fitting_move
 from mvs_engine.generation.settings import Settings
 from mvs_engine.models.spec import Model, Task
 from mvs_engine.music import Note, Pitch, Score, Voice
-from mvs_engine.music.editing import cleared, moved_voices, opening, overwritten, transposed_by, with_phrase_end
+from mvs_engine.music.editing import (
+    cleared,
+    moved_voices,
+    opening,
+    overwritten,
+    transposed_by,
+    under_same_phrases,
+    with_phrase_end,
+)
 from mvs_studio.state.document import NO_NOTES, Document, Kept, Origin, Selection, Take
 
 
@@ -26,13 +35,18 @@ def opened(document: Document, tune: Score, reader: Model, source: Source | None
 
 def transposed(document: Document, semitones: int) -> Document:
     """The tune and its locks. It is refused if a note would leave the keyboard."""
-    if not (old := document.tune):
+    if not (old := document.tune) or not semitones:
         return document
     tune = transposed_by(old, semitones)
     if not all(0 < note.pitch.midi < 128 for voice in tune.voices for note in voice):
         return document
     locks = moved_voices(document.locks, 0, semitones, tune.key.tonic - old.key.tonic)
     return corrected(replace(document, locks=locks), tune)
+
+
+def within_compass(document: Document) -> Document:
+    """Rows share their key signature and their locks, so a melody that only fits in another key is moved for all."""
+    return transposed(document, change_of_key(document.tune)) if document.tune and document.tune.melody else document
 
 
 def harmonised(document: Document, mark_changes: bool = False) -> Document:
@@ -46,7 +60,9 @@ def harmonised(document: Document, mark_changes: bool = False) -> Document:
         if old and same_tune and not old.failure and (old.model, old.corpus, old.settings, old.fixed) == request:
             versions.append(old)
         else:
-            versions.append(Take(tune, *request, before=old.score if old and same_tune and mark_changes else None))
+            versions.append(
+                Take(tune, *request, document.locks, before=old.score if old and same_tune and mark_changes else None)
+            )
     return _with_versions(document, versions)
 
 
@@ -64,7 +80,7 @@ def _name(take: Take, settings: Settings) -> str:
         "plain": settings.texture == "plain",
         f"adventure {settings.adventure:.0%}": settings.adventure != Settings.adventure,
         "own thresholds": bool(settings.thresholds),
-        "with locks": any(take.fixed),
+        "with locks": any(take.locked),
     }
     return ", ".join([take.model.title, f"seed {settings.seed}", *(note for note, holds in notes.items() if holds)])
 
@@ -72,6 +88,22 @@ def _name(take: Take, settings: Settings) -> str:
 def refreshed(document: Document, mark_changes: bool = True) -> Document:
     """After a change of settings: harmonise again, if the user has harmonised at all."""
     return harmonised(document, mark_changes) if document.versions else document
+
+
+def followed(document: Document) -> Document:
+    """After a change to the melody: the versions keep their harmony, except in the phrases that have changed."""
+    tune, olds = document.tune, {take.model: take for take in document.versions}
+    if olds.keys() != set(document.models) or not tune or not tune.melody:
+        return refreshed(document, mark_changes=False)
+    versions, octaves = [], fitting_move(tune)[0]
+    for model, old in olds.items():
+        # An unfinished take may be showing the notes that it is to replace.
+        score, voices = (old.outcome.score, old.outcome.score.voices) if old.outcome else (old.tune, old.fixed)
+        setting = replace(score, voices=(old.tune.melody, *voices[1:]))
+        alike = old.tune.melody and fitting_move(old.tune)[0] == octaves
+        fixed = _merged(under_same_phrases(setting, tune) if alike else NO_NOTES, document.locks)
+        versions.append(Take(tune, model, document.corpus, document.settings_for(model), fixed, document.locks))
+    return _with_versions(document, versions)
 
 
 def with_settings(document: Document, **changes: Any) -> Document:
@@ -124,7 +156,12 @@ def corrected(document: Document, tune: Score) -> Document:
         return document
     locks = moved_voices(document.locks, opening(tune) - opening(document.tune))
     own = Take(tune, document.own.model, document.corpus)
-    return refreshed(replace(document, tune=tune, own=own, locks=locks, beside=()), mark_changes=False)
+    changed = replace(document, tune=tune, own=own, locks=locks, beside=())
+    return (
+        followed(changed)
+        if (tune.keys, tune.bars) == (document.tune.keys, document.tune.bars)
+        else refreshed(changed, mark_changes=False)
+    )
 
 
 def phrase_end_toggled(document: Document, time: int) -> Document:
@@ -138,25 +175,28 @@ def phrase_end_toggled(document: Document, time: int) -> Document:
     return corrected(document, replace(tune, voices=((*tune.melody[:-1], last), *tune.voices[1:])))
 
 
-def _selected(score: Score, selection: Selection) -> list[list[Note]]:
+def _selected(score: Score, selection: Selection) -> list[set[Note]]:
     return [
-        [note for note in notes if note.onset < selection.end and note.end > selection.start]
+        {note for note in notes if note.onset < selection.end and note.end > selection.start}
         if voice and selection.voice in (None, voice)
-        else []
+        else set()
         for voice, notes in enumerate(score.voices)
     ]
+
+
+def _without(voices: Sequence[Voice], gone: Sequence[set[Note]]) -> tuple[Voice, ...]:
+    return tuple(tuple(note for note in notes if note not in own) for notes, own in zip(voices, gone, strict=True))
 
 
 def locked(document: Document, selection: Selection) -> Document:
     """Lock the selected notes, or unlock them if they all are locked."""
     chosen = _selected(document.rows[selection.row].score, selection)
-    if all(note in locks for locks, notes in zip(document.locks, chosen, strict=True) for note in notes):
-        locks = [tuple(n for n in locks if n not in notes) for locks, notes in zip(document.locks, chosen, strict=True)]
-        return replace(document, locks=tuple(locks))
+    if all(map(set.issubset, chosen, document.locks)):
+        return replace(document, locks=_without(document.locks, chosen))
     return replace(document, locks=_merged(document.locks, chosen))
 
 
-def _merged(voices: Sequence[Voice], added: Sequence[Sequence[Note]]) -> tuple[Voice, ...]:
+def _merged(voices: Sequence[Voice], added: Sequence[Iterable[Note]]) -> tuple[Voice, ...]:
     return tuple(overwritten(voice, notes) for voice, notes in zip(voices, added, strict=True))
 
 
@@ -164,9 +204,8 @@ def regenerated(document: Document, selection: Selection) -> Document:
     """New notes for the selection, in its own row only, around its locks."""
     score = document.rows[selection.row].score
     chosen = _selected(score, selection)
-    rest = [tuple(note for note in notes if note not in gone) for notes, gone in zip(score.voices, chosen, strict=True)]
-    locks = [[note for note in notes if note in locks] for notes, locks in zip(chosen, document.locks, strict=True)]
-    return _reworked(document, selection.row, _merged(rest, locks), _fresh_seed(document))
+    free = list(map(set.difference, chosen, document.locks))
+    return _reworked(document, selection.row, _without(score.voices, free), _fresh_seed(document))
 
 
 def with_chord(document: Document, row: int, span: tuple[int, int], pitches: Sequence[Pitch]) -> Document:
@@ -182,7 +221,8 @@ def with_chord(document: Document, row: int, span: tuple[int, int], pitches: Seq
 def _reworked(document: Document, row: int, fixed: Sequence[Voice], seed: int) -> Document:
     old = document.rows[row]
     settings = replace(document.settings_for(old.model), seed=seed)
-    new = Take(old.tune, old.model, document.corpus, settings, ((), *fixed[1:]), old.score)
+    locks = _without(document.locks, list(map(set.difference, map(set, document.locks), fixed)))
+    new = Take(old.tune, old.model, document.corpus, settings, ((), *fixed[1:]), locks, old.score)
     return in_place(replace(document, shows_own=document.shows_own or old in document.as_written), new)
 
 

@@ -40,13 +40,15 @@ class _Result(msgspec.Struct):
     survivors: list[list[int]]
 
 
-class _Take(msgspec.Struct):
+class _Take(msgspec.Struct, omit_defaults=True):
     tune: int
     model: int
     corpus: tuple[str, ...]
     settings: Settings | None
     fixed: tuple[Voice, ...]
     result: _Result | None
+    locked: tuple[Voice, ...] | None = None
+    """None if all that is fixed was locked."""
 
 
 class _Project(_Heading):
@@ -78,10 +80,7 @@ def encode(document: Document) -> bytes:
         raise InputError("there is no tune to save")
     tunes, models = [document.tune], list(document.models)
     takes = list(dict.fromkeys([document.own, *document.versions, *document.beside, *(k.take for k in document.takes)]))
-    stored = [
-        _Take(_number(tunes, t.tune), _number(models, t.model), t.corpus, t.settings, t.fixed, _result(t.outcome))
-        for t in takes
-    ]
+    stored = [_stored(take, _number(tunes, take.tune), _number(models, take.model)) for take in takes]
     project = _Project(
         "MVS Studio project",
         VERSION,
@@ -105,6 +104,11 @@ def encode(document: Document) -> bytes:
             f"the project would be larger than the limit of {MAX_BYTES >> 20} MB; export its takes instead"
         )
     return data
+
+
+def _stored(take: Take, tune: int, model: int) -> _Take:
+    locked = None if take.locked == take.fixed else take.locked
+    return _Take(tune, model, take.corpus, take.settings, take.fixed, _result(take.outcome), locked)
 
 
 def _result(outcome: Outcome | None) -> _Result | None:
@@ -155,8 +159,9 @@ def _document(project: _Project, path: Path) -> Document:
 
 
 def _take(stored: _Take, tune: Score, model: Model) -> Take:
-    check_voices(stored.fixed, tune.bars[0].start, tune.bars[-1].end)
-    take, profile = Take(tune, model, stored.corpus, stored.settings, stored.fixed), None
+    take, profile = Take(tune, model, stored.corpus, stored.settings, stored.fixed, stored.locked or stored.fixed), None
+    for voices in (take.fixed, take.locked):
+        check_voices(voices, tune.bars[0].start, tune.bars[-1].end)
     if result := stored.result:
         check_score(result.score)
         if result.ticks:

@@ -8,7 +8,7 @@ from mvs_engine.music import Score, Voice
 from mvs_engine.music.editing import cleared, overwritten
 from mvs_engine.music.writing import bar_splice, spliced, with_bar_spliced, with_voices
 from mvs_studio.state.document import Document, Kept, Take
-from mvs_studio.state.edits import in_place, refreshed
+from mvs_studio.state.edits import followed, in_place
 
 
 def with_tune(document: Document, tune: Score, reader: Model | None = None) -> Document:
@@ -20,7 +20,7 @@ def with_tune(document: Document, tune: Score, reader: Model | None = None) -> D
         tune.melody_alone() == document.tune.melody_alone(),
     )
     changed = replace(document, tune=tune, own=own, source=None, beside=document.beside if same else ())
-    return changed if same else refreshed(changed, mark_changes=False)
+    return changed if same else followed(changed)
 
 
 def with_version_rewritten(

@@ -7,7 +7,9 @@ from dataclasses import replace
 from importlib import import_module
 
 from mvs_engine.corpus import Corpus, load_corpus
+from mvs_engine.errors import InputError
 from mvs_engine.explanation.explainer import Explainer
+from mvs_engine.generation.compass import change_of_key
 from mvs_engine.generation.harmonising import harmonise
 from mvs_engine.jit import import_numba
 from mvs_engine.models.scoring import Profile, Reading
@@ -50,6 +52,8 @@ def can_read(model: Model, score: Score) -> bool:
 
 def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None]) -> Outcome:
     score, notices, profile = take.tune if take.settings else take.score, tuple[str, ...](), None
+    if take.settings and score.melody and change_of_key(score):
+        raise InputError("the melody goes beyond a soprano's range, G3 to D6. Harmonise will transpose it.")
     if take.settings or can_read(take.model, score):
         corpus = load_corpus(take.corpus, job.progress)
         finish_compiling(job.progress)

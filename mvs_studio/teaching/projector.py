@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from mvs_engine.engraving.engraver import SPACE
+from mvs_engine.engraving.rendering import SPACE
 from mvs_engine.music.editing import phrase_at
 from mvs_engine.theory.analysis import analyse
 from mvs_studio import theme

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from mvs_engine.engraving.engraver import SPACE
 from mvs_engine.engraving.mei import in_bass_clef
+from mvs_engine.engraving.rendering import SPACE
 from mvs_engine.music import CROTCHET, Pitch
 from mvs_engine.music.writing import pitch_on_line, stops
 from mvs_studio import theme

@@ -1,14 +1,18 @@
 import random
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
 from making import METRES, notes_of, random_tune, spans, without_metre
 from mvs_engine.api import InputError, RuleBook, Settings, analyse, harmonise, load_model, typed_score
 from mvs_engine.generation import search
+from mvs_engine.generation.frame import Frame
+from mvs_engine.generation.walk import Walk
+from mvs_engine.models.run import start_runs
 from mvs_engine.models.scoring import Reading
 from mvs_engine.music import CROTCHET, Key, Metre
-from mvs_engine.music.editing import moved_voices, rebarred, transposed
+from mvs_engine.music.editing import cleared, moved_voices, phrase_at, rebarred, transposed
 from mvs_engine.music.score import sounding
 
 V1, V2, V3 = VERSIONS = [load_model(name) for name in ("v1", "v2", "v3")]
@@ -109,6 +113,26 @@ def test_a_given_bass_and_a_gap_are_filled_cleanly(bach, tunes, model):
         tuple(note for note in voice if not 12 * CROTCHET <= note.onset < 16 * CROTCHET) for voice in source.voices
     ]
     assert harmonise(tune, model, bach, Settings(seed=9), around).findings == ()
+
+
+@pytest.mark.parametrize("method", ["search", "sample"])
+@pytest.mark.parametrize("model", [*VERSIONS, load_model("cadence-first")], ids=lambda model: model.name)
+def test_passing_over_settled_phrases_leaves_the_model_knowing_them(bach, model, method):
+    tune, settings = random_tune(5, "4/4", bars=24), Settings(method)
+    whole = harmonise(tune, model, bach, settings).score
+    start, end = phrase_at(whole, whole.melody[whole.phrase_ends[1]].onset)
+    locked = [cleared(voice, start, end) for voice in whole.voices]
+    passages = Frame(replace(whole, voices=(whole.melody, *locked[1:])), settings).passages()
+    assert [settled for settled, _ in groupby(passage[2] for passage in passages)] == [True, False, True]
+    assert_complete(result := harmonise(tune, model, bach, settings, locked), tune)
+    assert all(set(kept) <= set(voice) for kept, voice in zip(locked, result.score.voices, strict=True))
+
+    frame = Frame(whole, settings)
+    walk = Walk(frame, start_runs(model, bach, (int(tune.key.minor),), ()), {})
+    walk.follow(line := walk.first_line(), 0, opening := int(frame.places["opens"].nonzero()[0][2]))
+    walk.follow(line, opening, len(frame.onsets))
+    for run, read, row in zip(walk.runs, Reading(whole, model, bach).runs, line["row"][0], strict=False):
+        assert (run.path(row) == read.rows[: read.used]).all()
 
 
 def test_a_lock_that_forces_a_fault_is_named(bach):

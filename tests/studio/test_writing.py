@@ -5,9 +5,12 @@ import pytest
 from PySide6.QtCore import Qt
 
 from making import notes_of
-from mvs_engine.engraving.engraver import SPACE
+from mvs_engine.api import typed_score
+from mvs_engine.engraving.rendering import SPACE
 from mvs_engine.formats.soundness import check_score
 from mvs_engine.music import CROTCHET
+from mvs_engine.music.editing import cleared, phrase_at
+from mvs_engine.music.score import sounding
 from mvs_studio.state.project import encode, read_project
 from mvs_studio.writing import midi_keyboard
 
@@ -140,6 +143,41 @@ def test_a_new_melody_note_is_harmonised_again_in_every_row(user):
     user.type("Up")
     assert {str(user.score(row).melody[1].pitch) for row in range(3)} == {"G♯4"}
     assert all(all(user.score(row).voices) for row in range(3))
+
+
+def test_a_new_melody_note_leaves_the_other_phrases_alone_and_they_can_still_be_explained(user, tmp_path):
+    user.harmonise()
+    before = [user.score(row) for row in range(3)]
+    start, end = phrase_at(before[0], before[0].melody[10].onset)
+    user.click(0, 10)
+    user.type("N Down Esc")
+    for row, old in enumerate(before):
+        assert user.score(row).melody[10].pitch < old.melody[10].pitch
+        assert [cleared(v, start, end) for v in user.score(row).voices] == [cleared(v, start, end) for v in old.voices]
+        assert all(sounding(voice, end - 1) for voice in user.score(row).voices)
+    user.click(0, 2)
+    assert not any("lock" in other.verdict for other in user.window.inspector.subject.explanation.alternatives)
+    (path := tmp_path / "a.mvs").write_bytes(encode(user.studio.document))
+    assert all(any(take.fixed) and not any(take.locked) for take in read_project(path).versions)
+    user.command("Harmonise")
+    assert not any(user.studio.take.fixed)
+
+
+def test_a_tune_that_fits_only_in_another_key_is_moved_for_every_row_and_its_locks_hold(user):
+    user.studio.open_tune(typed_score("F3 A3 C4 F4 A4 C5:2^ G5 F5 C5 A4 G4 F4:3^", key="F major"))
+    user.command("Harmonise")
+    assert "transposed to G major" in user.message
+    assert {str(take.tune.key) for take in user.studio.document.rows} == {"G major"}
+    before = user.score(0)
+    user.click(0, 8)
+    user.command("Regenerate the selection")
+    assert [voice[:2] for voice in user.score(0).voices] == [voice[:2] for voice in before.voices]
+    user.click(0, 0)
+    user.type("N Down Down")
+    assert "Harmonise will transpose it" in user.message
+    user.type("Up Up")
+    assert user.score(1).melody == before.melody
+    assert all(take.outcome for take in user.studio.document.rows)
 
 
 def test_a_bar_goes_in_and_out_with_the_locks_and_phrase_ends_after_it(user):

@@ -3,6 +3,7 @@
 import xml.etree.ElementTree as ET
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from mvs_engine.formats.markup import add
@@ -44,16 +45,13 @@ def note_id(row: int, voice: int, onset: int) -> str:
     return f"n{row}-{voice}-{onset}"
 
 
-def write_mei(rows: Sequence[Row], bare: bool = False) -> str:
-    """The bars are the first row's. A `bare` score has no time signature or fermatas."""
-    root = ET.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
-    score = add(add(add(add(root, "music"), "body"), "mdiv"), "score")
-    bars = rows[0].score.bars
-    group = add(definition := _define(score, bars[0], None, bare), "staffGrp")
-    definition.set("ending.rend", "top")
-    section = add(score, "section")
-    measures = _measures(section, bars, bare)
-    number = 0
+def write_mei(rows: Sequence[Row], bare: bool = False, spans: Sequence[range] = ()) -> list[str]:
+    """A document for each span of bars, or one for them all. The bars are the first row's.
+
+    A `bare` score has no time signature or fermatas.
+    """
+    bars, group, number = rows[0].score.bars, ET.Element("staffGrp"), 0
+    measures = [_measure(bar, bare) for bar in bars]
     for index, row in enumerate(rows):
         own = add(group, "staffGrp", **{"symbol": "bracket" if len(row.staves) > 1 else "none", "bar.thru": "false"})
         first = number + 1
@@ -65,6 +63,25 @@ def write_mei(rows: Sequence[Row], bare: bool = False) -> str:
             _write_captions(measures, bars, captions, staff, place)
     for measure in measures:
         measure[:] = sorted(measure, key=lambda child: child.tag != "staff")
+    return [_document(group, measures, bars, span, bare) for span in spans or [range(len(bars))]]
+
+
+def _document(staves: ET.Element, measures: list[ET.Element], bars: Sequence[Bar], span: range, bare: bool) -> str:
+    root = ET.Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
+    score = add(add(add(add(root, "music"), "body"), "mdiv"), "score")
+    # In a bar with no metre, captions are still placed by the last one's unit.
+    metre = next((bars[index].metre for index in range(span.start, -1, -1) if bars[index].metre), None)
+    definition = _define(score, replace(bars[span.start], metre=metre), None, bare)
+    definition.attrib |= {"ending.rend": "top", "mnum.visible": "false" if span.start else "true"}
+    definition.append(staves)
+    parent = section = add(score, "section")
+    for index in span:
+        bar, before = bars[index], bars[index - 1] if index > span.start else None
+        if before and (before.signature, before.metre) != (bar.signature, bar.metre):
+            _define(section, bar, before, bare)
+        if bar.ending != (before.ending if before else ""):
+            parent = add(section, "ending", n=bar.ending, label=f"{bar.ending}.") if bar.ending else section
+        parent.append(measures[index])
     return ET.tostring(root, encoding="unicode")
 
 
@@ -91,25 +108,18 @@ def _define_staff(group: ET.Element, number: int, voices: Sequence[int], score: 
         staff.attrib |= {"clef.dis": "8", "clef.dis.place": "below"}
 
 
-def _measures(section: ET.Element, bars: Sequence[Bar], bare: bool) -> list[ET.Element]:
-    measures, parent = [], section
-    for before, bar in zip([None, *bars], bars, strict=False):
-        if before and (before.signature, before.metre) != (bar.signature, bar.metre):
-            _define(section, bar, before, bare)
-        if bar.ending != (before.ending if before else ""):
-            parent = add(section, "ending", n=bar.ending, label=f"{bar.ending}.") if bar.ending else section
-        measure = add(parent, "measure", right="invis" if bare else BARLINES[bar.barline], metcon="false")
-        if not bar.lead:
-            measure.set("n", str(bar.number))
-        if bar.opens_repeat:
-            measure.set("left", "rptstart")
-        for sign in bar.signs:
-            beat = 1 if sign in AT_START else 1 + (bar.end - bar.start) / (bar.metre.unit if bar.metre else CROTCHET)
-            mark = add(measure, "repeatMark", staff=1, place="above", tstamp=f"{beat:g}", func=MARKS.get(sign, sign))
-            if sign not in AT_START:
-                add(mark, "rend", WORDS[sign], halign="right")
-        measures.append(measure)
-    return measures
+def _measure(bar: Bar, bare: bool) -> ET.Element:
+    measure = ET.Element("measure", right="invis" if bare else BARLINES[bar.barline], metcon="false")
+    if not bar.lead:
+        measure.set("n", str(bar.number))
+    if bar.opens_repeat:
+        measure.set("left", "rptstart")
+    for sign in bar.signs:
+        beat = 1 if sign in AT_START else 1 + (bar.end - bar.start) / (bar.metre.unit if bar.metre else CROTCHET)
+        mark = add(measure, "repeatMark", staff=1, place="above", tstamp=f"{beat:g}", func=MARKS.get(sign, sign))
+        if sign not in AT_START:
+            add(mark, "rend", WORDS[sign], halign="right")
+    return measure
 
 
 def _write_staff(

@@ -2,15 +2,28 @@
 
 import io
 import logging
+import re
 import textwrap
 import xml.etree.ElementTree as ET
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, cast
 
-from mvs_engine.engraving.engraver import FONT, INK, SPACE, glyphs_of, heads_of, plain_svg, render, shapes_of, size_of
-from mvs_engine.engraving.mei import Row
+from mvs_engine.engraving.mei import Row, write_mei
+from mvs_engine.engraving.rendering import (
+    FONT,
+    INK,
+    SPACE,
+    glyphs_of,
+    heads_of,
+    plain_svg,
+    render,
+    shapes_in,
+    size_of,
+    systems_of,
+)
 from mvs_engine.errors import InputError
 from mvs_engine.formats.markup import add
 
@@ -61,16 +74,16 @@ def lay_out(
     top = MARGIN + HEADING + TITLE_SIZE * (len(titles) > 1) + 1.5 * LEADING * len(before)
     room = TALLEST * 10 / UNITS if unbroken else height - top - MARGIN - NOTE_SIZE
     size = {"pageWidth": round((width - 2 * MARGIN) * UNITS / 10), "pageHeight": round(room * UNITS / 10)}
-    rendered = render(rows, LAYOUT | SPACING | size | (ROOMY if roomy else {}))
+    rendered = render(write_mei(rows)[0], LAYOUT | SPACING | size | (ROOMY if roomy else {}))
     if unbroken and len(rendered) > 1:
         raise InputError("the score is too long for one picture; export it as PDF")
-    pages = [plain_svg("", [*shapes_of(page), *_rings(page, rows)], glyphs_of(page)) for page in rendered]
+    pages = [plain_svg("", [*_shapes(page), *_rings(page, rows)], glyphs_of(page)) for page in rendered]
     for place, line in enumerate(before):
         _write(pages[0], line, 0, 1.5 * LEADING * (place - len(before)) + LEADING / 2, TEXT_SIZE)
     y = size_of(rendered[-1])[1] / UNITS + LEADING * bool(after)
     for line in after:
         if (y := y + LEADING) > room and not unbroken:
-            y, pages = 0, [*pages, plain_svg("", [], {})]
+            y, pages = 0, [*pages, plain_svg("", [], [])]
         _write(pages[-1], line, 0, y, TEXT_SIZE)
     height = top + y + MARGIN / 2 if unbroken else height
     for number, svg in enumerate(pages, 1):
@@ -82,6 +95,17 @@ def lay_out(
         if len(pages) > 1:
             _write(svg, str(number), centre, height - top - MARGIN * 0.7, NOTE_SIZE, "middle")
     return pages
+
+
+def _shapes(page: ET.Element) -> list[ET.Element]:
+    """Straight lines of one thickness become one path, since a PDF's time goes by the number of shapes."""
+    shapes, lines = [], defaultdict(list)
+    for shape in (shape for system in systems_of(page) for shape in shapes_in(system)):
+        if shape.keys() == ["d", "stroke-width"] and re.fullmatch(r"M[\d -]+L[\d -]+", shape.attrib["d"]):
+            lines[shape.attrib["stroke-width"]].append(shape.attrib["d"])
+        else:
+            shapes.append(shape)
+    return [*(ET.Element("path", {"d": " ".join(own), "stroke-width": width}) for width, own in lines.items()), *shapes]
 
 
 def _rings(page: ET.Element, rows: Sequence[Row]) -> list[ET.Element]:

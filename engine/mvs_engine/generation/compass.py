@@ -16,24 +16,29 @@ def _outside(tune: Score, semitones: int) -> list[Note]:
     return [note for note in tune.melody if not MELODY_RANGE[0] <= note.pitch.midi + semitones <= MELODY_RANGE[1]]
 
 
-def fitting_move(tune: Score) -> int:
-    """The semitones that leave fewest notes outside: whole octaves if they will do, and else as few others as will."""
+def fitting_move(tune: Score) -> tuple[int, int]:
+    """The octaves and semitones that leave fewest notes outside, with as few semitones as will do."""
     mean = fmean(note.pitch.midi for note in tune.melody)
-    octaves = min(range(-72, 73, 12), key=lambda n: (len(_outside(tune, n)), mean + n < LOWEST_MEAN, abs(n)))
-    if not _outside(tune, octaves):
-        return octaves
-    return min(range(octaves - 12, octaves + 13), key=lambda n: (len(_outside(tune, n)), abs(n - octaves)))
+    move = octaves = min(range(-72, 73, 12), key=lambda n: (len(_outside(tune, n)), mean + n < LOWEST_MEAN, abs(n)))
+    if _outside(tune, octaves):
+        move = min(range(octaves - 12, octaves + 13), key=lambda n: (len(_outside(tune, n)), abs(n - octaves)))
+    return round(move / 12), move - 12 * round(move / 12)
+
+
+def change_of_key(tune: Score) -> int:
+    """The semitones by which the whole tune must be transposed. It is 0 too if nothing would make it fit."""
+    octaves, semitones = fitting_move(tune)
+    return 0 if _outside(tune, 12 * octaves + semitones) else semitones
 
 
 def in_soprano_range(tune: Score) -> tuple[Score, list[str]]:
     """With a notice of any move. Only the melody changes octave, but all the voices change key."""
-    move = fitting_move(tune)
-    if strays := _outside(tune, move):
+    (octaves, semitones), notices = fitting_move(tune), []
+    if strays := _outside(tune, 12 * octaves + semitones):
         named = [f"{note.pitch} at {tune.where(note.onset)}" for note in strays[:3]]
         more = f"; and {len(strays) - 3} more" if len(strays) > 3 else ""
         raise InputError(f"no transposition fits the melody into a soprano's range, G3 to D6: {'; '.join(named)}{more}")
-    octaves, notices = round(move / 12), []
-    if semitones := move - 12 * octaves:
+    if semitones:
         stray, tune = _outside(tune, 12 * octaves)[0], transposed_by(tune, semitones)
         notices.append(
             f"The tune was transposed to {tune.key}, to bring its {stray.pitch} at {tune.where(stray.onset)} in range."

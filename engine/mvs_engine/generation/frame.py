@@ -1,6 +1,7 @@
 """A tune laid out for harmonising: the moments at which a chord may start, and what is fixed at each."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,6 +43,18 @@ class Frame:
         """For each moment, the time at which the melody, or a lock on one of these voices, next changes."""
         changes = np.r_[np.flatnonzero(self._changes & (voice_bits(voices) | 1)), len(self.onsets)]
         return np.asarray(self.ends[changes[np.searchsorted(changes, np.arange(len(self.onsets)), "right")] - 1])
+
+    def passages(self) -> list[tuple[int, int, bool]]:
+        """The first and stop moments of each phrase, and whether it is settled. Settled ones are run together.
+
+        A settled phrase has nothing to choose, and does not follow one that has.
+        """
+        starts = np.flatnonzero(self.places["opens"])
+        fixed = np.logical_and.reduceat(self.fixed == 15, starts)
+        settled = fixed & np.r_[True, fixed[:-1]]
+        firsts = ~(settled & np.r_[False, settled[:-1]])
+        spans = pairwise([*starts[firsts].tolist(), len(self.onsets)])
+        return [(*span, own) for span, own in zip(spans, settled[firsts].tolist(), strict=True)]
 
     def open_times(self, voices: str) -> Flags:
         """By time: whether one of these voices is free to start a note."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -24,13 +25,15 @@ from mvs_engine.progress import Progress, quietly
 from mvs_engine.theory.checker import Finding, check
 from mvs_engine.words import listed
 
+MOST_BLAMED = 5
+
 
 @dataclass(frozen=True)
 class Harmonisation:
     score: Score
     findings: tuple[Finding, ...]
     notices: tuple[str, ...]
-    """What was done to the tune to harmonise it, and which locks forced a fault."""
+    """What was done to the tune to harmonise it, and the first few locks that forced a fault."""
     left_out: tuple[int, ...]
     """The corpus's own settings of this tune, which the model was not allowed to know."""
 
@@ -76,7 +79,7 @@ def harmonise(
     score = filled(line)
     findings = tuple(check(score, settings.book))
     if settings.method == "search":
-        notices += filter(None, (_blame(finding, frame.score) for finding in findings))
+        notices += islice(filter(None, (_blame(finding, frame.score) for finding in findings)), MOST_BLAMED)
     return Harmonisation(score, findings, tuple(notices), left_out)
 
 

@@ -22,8 +22,10 @@ def sample(walk: Walk, seed: int) -> Iterator[Lines]:
         place = np.searchsorted(reach, reach[-1] * chance[offer.moment, offer.stage, offer.attribute])
         return order[place : place + 1], offer.lines
 
-    line, moment, opens = walk.first_line(), 0, np.r_[walk.frame.places["opens"], True]
-    while moment < len(walk.frame.onsets):
-        line = walk.extend(line, moment, pick)
-        if opens[moment := int(walk.next_moments(line)[0])]:
-            yield line
+    line = walk.first_line()
+    for start, stop, settled in walk.frame.passages():
+        if settled:
+            walk.follow(line, start, stop)
+        while (moment := int(walk.next_moments(line)[0])) < stop:
+            line = walk.extend(line, moment, pick)
+        yield line

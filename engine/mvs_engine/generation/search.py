@@ -7,12 +7,11 @@ it is taken only where nothing above the threshold is clean.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 import numpy as np
 
 from mvs_engine.arrays import Floats, Ints
-from mvs_engine.generation.appraisal import Standards, appraise
+from mvs_engine.generation.appraisal import Standards, appraise, as_candidates
 from mvs_engine.generation.habits import HABITS
 from mvs_engine.generation.shortlist import shortlist
 from mvs_engine.generation.walk import Lines, Offer, Walk
@@ -20,7 +19,7 @@ from mvs_engine.models.run import ancestors
 from mvs_engine.models.spec import Task
 from mvs_engine.music import VOICES
 from mvs_engine.music.slices import voice_pitch
-from mvs_engine.theory.sonority import BASS, LINKS, SONORITY
+from mvs_engine.theory.sonority import BASS, LINKS, SONORITY, place_sonorities
 from mvs_engine.viewpoints.chords import CONT, DURATION, PITCH
 
 BEAMS = ((12, 9.0), (40, 16.0), (120, 45.0))
@@ -65,18 +64,36 @@ class Search:
         # Start in debt, or the first phrase would be the barest.
         lines["debts"] = np.minimum(10 * self.standards.rates, 2.5 / np.maximum(self.standards.stiffness, 1))
         lines["debts"] *= self.standards.stiffness > 0.6
-        starts = np.r_[np.flatnonzero(self.frame.places["opens"]), len(self.frame.onsets)]
-        for start, stop in pairwise(starts):
-            tries = []
-            for self._width, self._margin in BEAMS:
-                tries.append(self._phrase(lines, start, stop))
-                if tries[-1]["faults"][0] <= lines["faults"].min():
-                    break
-            lines = max(tries, key=lambda found: float(found["score"][0]))
+        for start, stop, settled in self.frame.passages():
+            lines = (self._follow if settled else self._search)(lines, start, stop)
             if self._nodes > max(MOST_CHORDS, 3 * kept):
                 lines = lines[:1]
                 kept = self._keep_only(lines)
             yield lines[:1]
+
+    def _search(self, lines: Lines, start: int, stop: int) -> Lines:
+        tries = []
+        for self._width, self._margin in BEAMS:
+            tries.append(self._phrase(lines, start, stop))
+            if tries[-1]["faults"][0] <= lines["faults"].min():
+                break
+        return max(tries, key=lambda found: float(found["score"][0]))
+
+    def _follow(self, lines: Lines, start: int, stop: int) -> Lines:
+        line = lines[:1].copy()
+        slices = self.frame.sliced(self.walk.follow(line, start, stop))
+        places = place_sonorities(slices)[1:]
+        places["previous"] = np.r_[line["node"], self._nodes + np.arange(len(places) - 1)]
+        self._make_room(len(places))
+        debts = line["debts"].repeat(len(places), axis=0)
+        appraise(self._past, places, as_candidates(places, slices), debts, self.standards, self._nodes, True)
+        self._nodes += len(places)
+        line["node"] = self._nodes - 1
+        return line
+
+    def _make_room(self, nodes: int) -> None:
+        if self._nodes + nodes > len(self._past):
+            self._past = np.resize(self._past, 2 * (self._nodes + nodes))
 
     def _phrase(self, lines: Lines, start: int, stop: int) -> Lines:
         waiting: dict[int, list[Lines]] = defaultdict(list, {start: [lines]})
@@ -128,15 +145,14 @@ class Search:
         near = np.flatnonzero(scores > scores.max() - self._margin - 2 * CUT)
         picked = near[shortlist(scores[near], groups[near], APPRAISED * self._width, self._margin + CUT)]
         # Indexing would copy records a field at a time.
-        lines, drafts = (part.take(offer.owners[picked], axis=0) for part in (offer.lines, offer.drafts))
+        lines, drafts = offer.lines.take(offer.owners[picked]), offer.drafts.take(offer.owners[picked], axis=0)
         drafts[:, offer.attribute] = offer.values[picked]
         moment, last = offer.moment, offer.stage == len(self.walk.runs) - 1
         now, pitches = self.frame.slices[moment], drafts[:, PITCH] | self.frame.pitches[moment]
         beats = (now["position"] % now["beat"] + drafts[:, DURATION]) // now["beat"]
         ends_note = now["onset"] + drafts[:, DURATION] == self.frame.melody_until[moment]
         candidates = np.column_stack([lines["node"], pitches, drafts[:, CONT] | now["cont"], beats, ends_note])
-        if self._nodes + len(picked) > len(self._past):
-            self._past = np.resize(self._past, 2 * (self._nodes + len(picked)))
+        self._make_room(len(picked))
         place = self.frame.places[moment : moment + 1]
         verdicts = appraise(self._past, place, candidates, lines["debts"], self.standards, self._nodes, False)
         luck = self._luck[moment][:, _CLASSES]

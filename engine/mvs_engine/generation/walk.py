@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from mvs_engine.viewpoints.chords import (
     PITCH,
     PREVIOUS,
     ROOM,
+    expand,
     name_chords,
     pitch_bits,
     voice_bits,
@@ -96,6 +98,19 @@ class Walk:
             chords = run.path(line["row"][0, stage])
             run.restart()
             line["row"][0, stage] = run.advance(chords)[-1]
+
+    @cached_property
+    def _fixed_chords(self) -> list[tuple[Ints, Ints]]:
+        slices = self.frame.slices
+        return [expand(slices, np.zeros(len(slices), int), run.stage.given, run.stage.voices) for run in self.runs]
+
+    def follow(self, line: Lines, start: int, stop: int) -> Ints:
+        """Take one line through moments at which every voice is fixed, all at once. Returns the four-part chords."""
+        for stage, (run, (rows, origins)) in enumerate(zip(self.runs, self._fixed_chords, strict=True)):
+            chords = rows[(start <= origins) & (origins < stop)]
+            chords[:, PREVIOUS] = np.r_[line["row"][0, stage], run.used + np.arange(len(chords) - 1)]
+            line["row"][0, stage], line["until"][0, stage] = run.advance(chords)[-1], self.frame.ends[stop - 1]
+        return np.asarray(chords)
 
     def extend(self, lines: Lines, moment: int, pick: Picker) -> Lines:
         for stage in range(len(self.runs)):

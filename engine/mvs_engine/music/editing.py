@@ -1,14 +1,17 @@
 """Changes to a score. Each returns a new one."""
 
 import itertools
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from mvs_engine.music.metre import Bar, Metre, count_bars, rule_bars
 from mvs_engine.music.pitch import Key
 from mvs_engine.music.repeats import AT_START, playing_order
 from mvs_engine.music.score import Note, Score, Voice
+
+_ONSET, _END = attrgetter("onset"), attrgetter("end")
 
 
 def cleared(voice: Voice, start: int, end: int) -> Voice:
@@ -19,9 +22,15 @@ def cleared(voice: Voice, start: int, end: int) -> Voice:
 
 
 def overwritten(voice: Voice, notes: Iterable[Note]) -> Voice:
+    written = list(voice)
     for note in notes:
-        voice = tuple(sorted([*cleared(voice, note.onset, note.end), note]))
-    return voice
+        first, stop = bisect_right(written, note.onset, key=_END), bisect_left(written, note.end, key=_ONSET)
+        written[first:stop] = sorted([*cleared(tuple(written[first:stop]), note.onset, note.end), note])
+    return tuple(written)
+
+
+def starting_within(voice: Voice, start: int, end: int) -> Voice:
+    return voice[bisect_left(voice, start, key=_ONSET) : bisect_left(voice, end, key=_ONSET)]
 
 
 def moved_voices(voices: Sequence[Voice], ticks: int = 0, semitones: int = 0, fifths: int = 0) -> tuple[Voice, ...]:
@@ -106,14 +115,12 @@ def played_out(score: Score) -> Score:
     time, bars, keys, ends = score.bars[0].start, list[Bar](), list[tuple[int, Key]](), list[int]()
     voices: list[list[Note]] = [[] for _ in score.voices]
     for start, end in passages(score):
-        first = bisect_left(score.melody, start, key=lambda note: note.onset)
+        first = bisect_left(score.melody, start, key=_ONSET)
         closing = [
             len(voices[0]) + index - first for index in score.phrase_ends if start <= score.melody[index].onset < end
         ]
         for heard, voice in zip(voices, score.voices, strict=True):
-            notes = voice[
-                bisect_left(voice, start, key=lambda n: n.onset) : bisect_left(voice, end, key=lambda n: n.onset)
-            ]
+            notes = starting_within(voice, start, end)
             heard += [n._replace(onset=n.onset + time - start, duration=min(n.end, end) - n.onset) for n in notes]
         for change, key in [
             (start, score.key_at(start)),
@@ -149,3 +156,20 @@ def phrase_at(score: Score, time: int) -> tuple[int, int]:
     ends = [score.melody[index].end for index in score.phrase_ends] or [score.bars[-1].end]
     start = max((end for end in ends[:-1] if end <= time), default=score.bars[0].start)
     return start, min((end for end in ends if end > time), default=ends[-1])
+
+
+def under_same_phrases(setting: Score, tune: Score) -> tuple[Voice, ...]:
+    """The setting's lower voices, in just those phrases that the tune has too: the same notes, times, bars and key."""
+
+    def phrases(score: Score) -> dict[object, tuple[int, int]]:
+        found: dict[object, tuple[int, int]] = {}
+        for before, last in itertools.pairwise([-1, *score.phrase_ends]):
+            notes = score.melody[before + 1 : last + 1]
+            places = ((*note[:3], score.place(note.onset), score.key_at(note.onset)) for note in notes)
+            found[last == score.phrase_ends[-1], *places] = notes[0].onset, notes[-1].end
+        return found
+
+    known = phrases(setting)
+    spans = [span for phrase, span in phrases(tune).items() if phrase in known]
+    lower = ((note for span in spans for note in starting_within(voice, *span)) for voice in setting.voices[1:])
+    return (), *(cleared(tuple(notes), tune.melody[-1].end, setting.bars[-1].end) for notes in lower)
