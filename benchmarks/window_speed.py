@@ -9,7 +9,7 @@ from statistics import median
 import miniaudio
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from mvs_engine.api import read_score
 from mvs_studio.app import share_the_interpreter
@@ -62,6 +62,13 @@ class Driver:
         head = view.sheet.head(row, 0, self.studio.document.tune.melody[note].onset)
         view.reveal(head.x)
         QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.on_screen(head.x, head.y).toPoint())
+
+    def name_file(self, path, kind=None):
+        dialog = next(dialog for dialog in self.window.findChildren(QFileDialog) if dialog.isVisible())
+        if kind:
+            dialog.selectNameFilter(kind)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
 
     def all_shown(self):
         shown = self.window.view.sheet.shown

@@ -143,7 +143,7 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         history = self.studio.history
-        self.actions["Undo"], self.actions["Redo"] = (history.createUndoAction(menu), history.createRedoAction(menu))
+        self.actions["Undo"], self.actions["Redo"] = history.createUndoAction(menu), history.createRedoAction(menu)
         for name, keys in (("Undo", QKeySequence.StandardKey.Undo), ("Redo", QKeySequence.StandardKey.Redo)):
             self.actions[name].setShortcuts(keys)
             menu.addAction(self.actions[name])

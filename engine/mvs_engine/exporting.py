@@ -1,10 +1,12 @@
-"""Writing a score in any format. The larger libraries are imported only for the formats that need them."""
+"""Writing a score in any format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from mvs_engine.engraving.mei import Row, captions_for
+from mvs_engine.engraving.pages import lay_out, write_pdf, write_png, write_svg
 from mvs_engine.errors import InputError
 from mvs_engine.formats.limits import MAX_VERSES
 from mvs_engine.formats.musicxml_writer import write_musicxml, write_mxl
@@ -36,14 +38,12 @@ class Edition:
 
 
 def _midi(score: Score, _: Edition) -> bytes:
-    from mvs_engine.formats.midi_writer import write_midi
+    from mvs_engine.formats.midi_writer import write_midi  # Only this format should wait for mido.
 
     return write_midi(score)
 
 
 def _pages(score: Score, edition: Edition, unbroken: bool = False) -> list[Element]:
-    from mvs_engine.engraving.mei import Row, captions_for
-    from mvs_engine.engraving.pages import lay_out
 
     harmonised = any(score.voices[1:])
     labels = analyse(score) if edition.labels and harmonised else ()
@@ -52,21 +52,8 @@ def _pages(score: Score, edition: Edition, unbroken: bool = False) -> list[Eleme
     return lay_out([row], score.title, edition.paper, unbroken)
 
 
-def _pdf(score: Score, edition: Edition, unbroken: bool = False) -> bytes:
-    from mvs_engine.engraving.pages import write_pdf
-
-    return write_pdf(_pages(score, edition, unbroken), score.title)
-
-
-def _png(score: Score, edition: Edition) -> bytes:
-    from mvs_engine.engraving.pages import write_png
-
-    return write_png(_pdf(score, edition, unbroken=True))
-
-
 def svg_pages(score: Score, edition: Edition, for_file: bool = False) -> list[bytes]:
     """For a file there is one page, however long."""
-    from mvs_engine.engraving.pages import write_svg
 
     return [write_svg(page, for_file) for page in _pages(score, edition, for_file)]
 
@@ -75,9 +62,9 @@ WRITERS: dict[str, Callable[[Score, Edition], bytes]] = {
     ".musicxml": lambda score, edition: write_musicxml(score, LAYOUTS[edition.layout], edition.labels),
     ".mxl": lambda score, edition: write_mxl(score, LAYOUTS[edition.layout], edition.labels),
     ".mid": _midi,
-    ".pdf": _pdf,
+    ".pdf": lambda score, edition: write_pdf(_pages(score, edition), score.title),
     ".svg": lambda score, edition: svg_pages(score, edition, for_file=True)[0],
-    ".png": _png,
+    ".png": lambda score, edition: write_png(_pages(score, edition, unbroken=True)[0]),
     ".wav": lambda score, edition: write_wav(perform(score, edition.manner)),
 }
 WRITERS |= {".xml": WRITERS[".musicxml"], ".midi": WRITERS[".mid"]}

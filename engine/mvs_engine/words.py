@@ -14,3 +14,8 @@ def counted(number: int, noun: str) -> str:
 
 def times(number: int) -> str:
     return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
+
+
+def sentence(phrase: str) -> str:
+    """With a capital and a full stop, unless it is empty."""
+    return f"{phrase[:1].upper()}{phrase[1:].removesuffix('.')}." if phrase else ""

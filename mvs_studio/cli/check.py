@@ -3,20 +3,11 @@
 from argparse import Namespace
 
 from mvs_engine.errors import InputError
-from mvs_engine.theory.checker import Finding, check
-from mvs_engine.theory.rules.book import RuleBook
+from mvs_engine.theory.checker import check
 from mvs_engine.words import counted
 from mvs_studio.cli.inputs import read_tune
-from mvs_studio.cli.reporting import Report, complain
-
-
-def rule_book(options: Namespace) -> RuleBook:
-    return RuleBook(options.profile, frozenset(options.rule), frozenset(options.no_rule))
-
-
-def finding_data(finding: Finding) -> dict[str, object]:
-    place = {"rule": finding.rule.name, "bar": finding.bar, "beat": finding.beat}
-    return place | {"voices": list(finding.voices), "sentence": finding.sentence}
+from mvs_studio.cli.reporting import Report, complain, finding_data
+from mvs_studio.cli.settings import rule_book
 
 
 def run(options: Namespace) -> Report:

@@ -8,9 +8,9 @@ from mvs_engine.explanation.explainer import Alternative, Explainer
 from mvs_engine.generation.harmonising import harmonise
 from mvs_engine.models.files import load_model
 from mvs_engine.theory.numerals import chord_name
-from mvs_studio.cli.harmonise import kept_voices, settings_from
 from mvs_studio.cli.inputs import read_tune
 from mvs_studio.cli.reporting import ProgressLine, Report
+from mvs_studio.cli.settings import kept_voices, settings_from
 
 
 def _alternative(alternative: Alternative) -> dict[str, object]:
@@ -31,7 +31,7 @@ def _influences(explainer: Explainer, chord: int) -> list[dict[str, float]]:
 
 
 def run(options: Namespace) -> Report:
-    score, model, settings = (read_tune(options.file, options), load_model(options.model), settings_from(options))
+    score, model, settings = read_tune(options.file, options), load_model(options.model), settings_from(options)
     with ProgressLine() as progress:
         corpus = load_corpus(options.corpus, progress)
         try:

@@ -9,34 +9,14 @@ from mvs_engine.corpus import load_corpus
 from mvs_engine.errors import InputError
 from mvs_engine.exporting import WRITERS
 from mvs_engine.generation.harmonising import check_harmonises, harmonise
-from mvs_engine.generation.settings import Settings
 from mvs_engine.jit import import_numba
 from mvs_engine.models.files import load_model
-from mvs_engine.music import VOICE_NAMES, VOICES, Score, Voice
 from mvs_engine.words import counted
-from mvs_studio.cli.check import finding_data, rule_book
 from mvs_studio.cli.inputs import read_tune
 from mvs_studio.cli.outputs import is_folder, make_folder, write
-from mvs_studio.cli.reporting import ProgressLine, Report, complain
+from mvs_studio.cli.reporting import ProgressLine, Report, complain, finding_data
+from mvs_studio.cli.settings import kept_voices, settings_from
 from mvs_studio.first_run import finish_compiling, start_compiling
-
-
-def settings_from(options: Namespace) -> Settings:
-    chosen = options.method, options.seed, options.texture, options.adventure
-    return Settings(*chosen, tuple(options.threshold), rule_book(options))
-
-
-def kept_voices(score: Score, options: Namespace) -> tuple[Voice, ...]:
-    letters = options.keep.lower()
-    for name in VOICE_NAMES:
-        letters = letters.replace(name, name[0])
-    letters = letters.upper().replace(",", "")
-    if set(letters) - set(VOICES):
-        raise InputError(f"--keep takes letters from {VOICES}, not “{options.keep}”")
-    for letter, name, notes in zip(VOICES, VOICE_NAMES, score.voices, strict=True):
-        if letter in letters and not notes:
-            raise InputError(f"there is no {name} to keep")
-    return tuple(notes if letter in letters else () for letter, notes in zip(VOICES, score.voices, strict=True))
 
 
 def _targets(names: list[str], output: str) -> list[Path]:
@@ -58,11 +38,9 @@ def _targets(names: list[str], output: str) -> list[Path]:
 
 
 def run(options: Namespace) -> Report:
-    model, settings, targets = (
-        load_model(options.model),
-        settings_from(options),
-        _targets(options.files, options.output),
-    )
+    model = load_model(options.model)
+    settings = settings_from(options)
+    targets = _targets(options.files, options.output)
     check_harmonises(model)
     settings.thresholds_for(model)
 

@@ -11,9 +11,9 @@ from mvs_engine.teaching.marking import Script, mark
 from mvs_engine.teaching.repairing import repair_sentence
 from mvs_engine.teaching.reports import commonest_faults, report_files, summary
 from mvs_engine.words import counted
-from mvs_studio.cli.check import finding_data, rule_book
 from mvs_studio.cli.outputs import make_folder
-from mvs_studio.cli.reporting import ProgressLine, Report
+from mvs_studio.cli.reporting import ProgressLine, Report, finding_data
+from mvs_studio.cli.settings import rule_book
 
 
 def _data(script: Script) -> dict[str, object]:

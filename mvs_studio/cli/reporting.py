@@ -2,9 +2,12 @@
 
 import sys
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mvs_engine.progress import time_left
+
+if TYPE_CHECKING:
+    from mvs_engine.theory.checker import Finding
 
 PATIENCE = 2.0
 """Seconds for which work runs before its progress is shown."""
@@ -18,6 +21,11 @@ class Report(NamedTuple):
 
 def complain(error: Exception | str) -> None:
     print(f"mvs: {' '.join(str(error).split())}", file=sys.stderr)
+
+
+def finding_data(finding: "Finding") -> dict[str, object]:
+    place = {"rule": finding.rule.name, "bar": finding.bar, "beat": finding.beat}
+    return place | {"voices": list(finding.voices), "sentence": finding.sentence}
 
 
 class ProgressLine:

@@ -10,11 +10,10 @@ from mvs_engine.models.files import load_model
 from mvs_engine.teaching.handouts import HANDOUT_WRITERS
 from mvs_engine.teaching.planting import USUAL_FAULTS
 from mvs_engine.teaching.worksheets import Exercise, key_path, make_worksheet
-from mvs_studio.cli.check import finding_data, rule_book
-from mvs_studio.cli.harmonise import settings_from
 from mvs_studio.cli.inputs import read_tune
 from mvs_studio.cli.outputs import is_folder, target
-from mvs_studio.cli.reporting import ProgressLine, Report
+from mvs_studio.cli.reporting import ProgressLine, Report, finding_data
+from mvs_studio.cli.settings import rule_book, settings_from
 
 
 def run(options: Namespace) -> Report:

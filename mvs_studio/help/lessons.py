@@ -11,6 +11,7 @@ from mvs_engine.models.spec import Model
 from mvs_engine.music.shorthand import typed_score
 from mvs_studio.state import edits
 from mvs_studio.state.document import Document
+from mvs_studio.state.studio import OPENING_MODELS
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -38,7 +39,7 @@ def lessons() -> list[Lesson]:
 def lesson_document(lesson: Lesson, models: Mapping[str, Model]) -> Document:
     """Its words are about Bach, so that is its style."""
     tune = typed_score(*lesson.voices, key=lesson.key, pickup=lesson.pickup, title=lesson.title)
-    plain = Document(tuple(models[name] for name in ("v1", "v2", "v3")), settings=Settings(texture="plain"))
+    plain = Document(tuple(models[name] for name in OPENING_MODELS), settings=Settings(texture="plain"))
     document = edits.opened(plain, tune, models[lesson.reader], None, fresh=False)
     if lesson.over_the_bass:
         document = edits.harmonised(replace(document, locks=((), (), (), tune.voices[3])))

@@ -1,13 +1,13 @@
 """The ranked alternatives."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidgetItem
 
 from mvs_engine.explanation.explainer import Alternative
 from mvs_engine.explanation.sentences import percent
 from mvs_engine.music import CROTCHET, Bar, Note, Score
 from mvs_studio.inspector.page import Bench, Page, Subject, notes_text
-from mvs_studio.panels.widgets import across, bold, button, down, having
+from mvs_studio.panels.widgets import across, bold, button, down, paragraphs
 from mvs_studio.score.strip import Strip
 
 LENGTH = 2 * CROTCHET
@@ -19,9 +19,7 @@ class AlternativesPage(Page):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.strip = Strip(self.jobs, bench.engraver, "Alternatives, engraved")
-        self.list = having(QListWidget(), wordWrap=True, alternatingRowColors=True)
-        self.list.setAccessibleName("Alternatives")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = paragraphs("Alternatives")
         self.why_not = button("Why not this?", lambda: self.questioned.emit(self.current))
         self.setLayout(
             down(self.strip, self.list, across("Click one to hear it in place.", None, self.why_not), margin=2)
@@ -40,7 +38,7 @@ class AlternativesPage(Page):
         )
 
     def fill(self, subject: Subject) -> None:
-        alternatives, score, time = (subject.explanation.alternatives, subject.take.score, subject.explanation.start)
+        alternatives, score, time = subject.explanation.alternatives, subject.take.score, subject.explanation.start
         self.list.clear()
         for alternative in alternatives:
             name = "✓ " * alternative.chosen + self.bench.name(alternative)

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from mvs_engine.explanation.explainer import Alternative, Explainer, Explanation
 from mvs_engine.models.spec import Task
-from mvs_engine.music import VOICE_NAMES, VOICES
+from mvs_engine.music.score import voice_words
 from mvs_engine.theory.numerals import spoken_name
-from mvs_engine.words import listed
 from mvs_studio.inspector.explaining import Explaining
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.view import ScoreView
@@ -99,8 +98,7 @@ class Page(QWidget):
 
 
 def task_words(task: Task) -> str:
-    voices = listed([VOICE_NAMES[VOICES.index(voice)] for voice in task.predicted])
-    return f"{voices.capitalize()}: {ATTRIBUTE_WORDS[task.attribute]}"
+    return f"{voice_words(task.predicted).capitalize()}: {ATTRIBUTE_WORDS[task.attribute]}"
 
 
 def notes_text(alternative: Alternative) -> str:

@@ -124,10 +124,8 @@ def _line(number: int, opinion: Opinion, chosen: int) -> QTreeWidgetItem:
 
 
 def _working(decision: Decision) -> str:
-    size, silent = (
-        len(decision.values),
-        f" {counted(len(decision.silent), 'other viewpoint')} had nothing to go on here." * bool(decision.silent),
-    )
+    size = len(decision.values)
+    silent = f" {counted(len(decision.silent), 'other viewpoint')} had nothing to go on here." * bool(decision.silent)
     if not decision.speakers:
         return (
             "There was only one choice."

@@ -9,6 +9,7 @@ from mvs_engine.explanation.explainer import Alternative, Comparison
 from mvs_engine.explanation.sentences import percent
 from mvs_engine.music import Pitch
 from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.words import sentence
 from mvs_studio.inspector.page import Bench, Page, Subject, task_words
 from mvs_studio.panels.widgets import across, button, down, entry, label, table, wrapped
 from mvs_studio.state import edits
@@ -69,20 +70,19 @@ class WhyNotPage(Page):
         self.use.setEnabled(len(self._pitches) == 4 and self._pitches[0] == chosen.pitches[0])
 
     def _refuse(self, why: str) -> None:
-        self.result.setText(f"{why[0].upper()}{why[1:]}.")
+        self.result.setText(sentence(why))
 
     def _show(self, comparison: Comparison) -> None:
         if not self.subject:
             return
-        chosen, other, total = (
-            self.subject.explanation.chosen,
-            comparison.other,
-            sum(comparison.contributions.values()),
-        )
+        chosen = self.subject.explanation.chosen
+        other = comparison.other
+        total = sum(comparison.contributions.values())
         odds = f"{percent(other.probability)} against the chosen chord's {percent(chosen.probability)}"
-        verdict = f" {other.verdict[0].upper()}{other.verdict[1:]}." if other.verdict else ""
         difference = f"{abs(total):.2f} bits {'less' if total > 0 else 'more'} likely"
-        self.result.setText(f"This chord ({self.bench.name(other)}) has {odds}: {difference}.{verdict}")
+        self.result.setText(
+            f"This chord ({self.bench.name(other)}) has {odds}: {difference}. {sentence(other.verdict)}".strip()
+        )
         for (task, source), bits in sorted(comparison.contributions.items(), key=lambda pair: -abs(pair[1])):
             if abs(bits) > 1e-9:
                 words = source.words if isinstance(source, Viewpoint) else source

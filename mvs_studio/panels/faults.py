@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QTabWidget, QWidget
 
@@ -11,7 +11,7 @@ from mvs_engine.music import VOICE_NAMES, Key
 from mvs_engine.theory.checker import Finding
 from mvs_engine.theory.rules import PROFILES, RULES
 from mvs_engine.theory.rules.book import RuleBook
-from mvs_studio.panels.widgets import across, choice, down, having, label
+from mvs_studio.panels.widgets import across, choice, down, label, paragraphs
 from mvs_studio.sound.player import Player
 from mvs_studio.state import edits
 from mvs_studio.state.document import Selection
@@ -27,9 +27,7 @@ class FaultPanel(QWidget):
         self.studio, self._player = studio, player
         self._findings: list[tuple[int, Finding]] = []
         self.profile = choice("Rules", PROFILES, lambda name: self._use(RuleBook(name)))
-        self.list, self.rules = having(QListWidget(), wordWrap=True, alternatingRowColors=True), QListWidget()
-        self.list.setAccessibleName("Faults")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list, self.rules = paragraphs("Faults"), QListWidget()
         self.rules.setAccessibleName("Rules in force")
         self.none = label("No faults under these rules.")
         for rule in RULES:
@@ -85,12 +83,11 @@ class FaultPanel(QWidget):
             return
         book, document = self._book, self.studio.document
         self.profile.setCurrentIndex(self.profile.findData(book.profile))
-        self.rules.blockSignals(True)
-        for number, rule in enumerate(RULES):
-            self.rules.item(number).setCheckState(
-                Qt.CheckState.Checked if book.applies(rule) else Qt.CheckState.Unchecked
-            )
-        self.rules.blockSignals(False)
+        with QSignalBlocker(self.rules):
+            for number, rule in enumerate(RULES):
+                self.rules.item(number).setCheckState(
+                    Qt.CheckState.Checked if book.applies(rule) else Qt.CheckState.Unchecked
+                )
         for boxes, ends in zip(self.ranges, book.terms.ranges, strict=True):
             for box, midi in zip(boxes, ends, strict=True):
                 box.setCurrentIndex(box.findData(str(midi)))

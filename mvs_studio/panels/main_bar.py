@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QSlider, QSpinBox, QToolBar, QToolButton
 
@@ -120,6 +120,5 @@ class MainBar(QToolBar):
         self.harmonise.setEnabled(bool(document.tune and document.tune.melody))
         self.texture.setCurrentIndex(self.texture.findData(document.settings.texture))
         self.method.setCurrentIndex(self.method.findData(document.settings.method))
-        self.adventure.blockSignals(True)
-        self.adventure.setValue(round(100 * document.settings.adventure))
-        self.adventure.blockSignals(False)
+        with QSignalBlocker(self.adventure):
+            self.adventure.setValue(round(100 * document.settings.adventure))

@@ -13,7 +13,7 @@ from mvs_engine.corpus.loading import style_name
 from mvs_engine.music import Score
 from mvs_engine.words import counted
 from mvs_studio.dialogs import ask_for_file
-from mvs_studio.panels.widgets import VALUE, across, button, down, having, label
+from mvs_studio.panels.widgets import VALUE, across, button, down, having, label, paragraphs
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.strip import Strip
 from mvs_studio.sound.player import Player
@@ -35,8 +35,7 @@ class StylePanel(QWidget):
         self.forget = button("Forget", self._forget, "Take the folder off this list. Its files are left alone.")
         self.about = label(wrap=True)
         self.used = having(QListWidget(), accessibleName="Pieces used", uniformItemSizes=True)
-        self.left_out = having(QListWidget(), accessibleName="Left out", wordWrap=True, alternatingRowColors=True)
-        self.left_out.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.left_out = paragraphs("Left out")
         self.strip = Strip(self.studio.jobs, engraver, "The piece, engraved")
         self.hear = button("Hear or stop", self._hear)
         self.open = button("Open", lambda: self.studio.open_tune(self.score) if self.score else None)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
@@ -48,28 +48,27 @@ class TakePanel(QWidget):
         if not self.isVisible() or (listed, document.rows, document.settings.book) == self._shown:
             return
         current, self._shown = self._current, (listed, document.rows, document.settings.book)
-        self.table.blockSignals(True)
-        # Lines are reused, since one of them may be the very one whose renaming brought us here.
-        while self.table.topLevelItemCount() > len(listed):
-            self.table.takeTopLevelItem(0)
-        self.table.addTopLevelItems([entry(()) for _ in listed[self.table.topLevelItemCount() :]])
-        self._listed = listed
-        for row, kept in enumerate(listed):
-            if (item := self.table.topLevelItem(row)) and (outcome := kept.take.outcome):
-                texts = (
-                    "★" * kept.starred,
-                    kept.name,
-                    f"{outcome.profile.bits:.1f}" if outcome.profile else "",
-                    str(len(outcome.findings(document.settings.book))),
-                    str(len({(label.root, label.kind, label.inversion) for label in outcome.labels})),
-                )
-                for column, text in enumerate(texts):
-                    item.setText(column, text)
-                item.setFont(1, bold(self) if kept.take in document.rows else self.font())
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                if kept.take is (current or listed[0]).take:
-                    self.table.setCurrentItem(item)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            # Lines are reused, since one of them may be the very one whose renaming brought us here.
+            while self.table.topLevelItemCount() > len(listed):
+                self.table.takeTopLevelItem(0)
+            self.table.addTopLevelItems([entry(()) for _ in listed[self.table.topLevelItemCount() :]])
+            self._listed = listed
+            for row, kept in enumerate(listed):
+                if (item := self.table.topLevelItem(row)) and (outcome := kept.take.outcome):
+                    texts = (
+                        "★" * kept.starred,
+                        kept.name,
+                        f"{outcome.profile.bits:.1f}" if outcome.profile else "",
+                        str(len(outcome.findings(document.settings.book))),
+                        str(len({(label.root, label.kind, label.inversion) for label in outcome.labels})),
+                    )
+                    for column, text in enumerate(texts):
+                        item.setText(column, text)
+                    item.setFont(1, bold(self) if kept.take in document.rows else self.font())
+                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                    if kept.take is (current or listed[0]).take:
+                        self.table.setCurrentItem(item)
 
     def _star(self) -> None:
         if kept := self._current:

@@ -6,7 +6,7 @@ from math import log10
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QSpinBox, QWidget
 
@@ -112,9 +112,8 @@ class ThresholdPanel(QWidget):
             return
         document = self.studio.document
         offer(self.models, {model.name: model.title for model in document.models}, self.models.currentData() or "")
-        self.seed.blockSignals(True)
-        self.seed.setValue(document.settings.seed)
-        self.seed.blockSignals(False)
+        with QSignalBlocker(self.seed):
+            self.seed.setValue(document.settings.seed)
         model = self.model
         shares = document.settings_for(model).thresholds_for(model) if model else {}
         for number, (name, slider, value) in enumerate(self.sliders):
@@ -125,9 +124,8 @@ class ThresholdPanel(QWidget):
                 name.setText(f"{theme.sign(number, self)} {task}")
                 slider.setAccessibleName(f"{task} threshold")
                 if _share(slider.value()) != share:
-                    slider.blockSignals(True)
-                    slider.setValue(round(STEPS * (1 + log10(share) / DECADES)) if share else 0)
-                    slider.blockSignals(False)
+                    with QSignalBlocker(slider):
+                        slider.setValue(round(STEPS * (1 + log10(share) / DECADES)) if share else 0)
                 value.setText(f"{share:.2g}{self._left(number)}")
         if model:
             self._draw(model, shares)

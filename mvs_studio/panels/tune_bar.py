@@ -75,7 +75,7 @@ class TuneBar(QToolBar):
         )
 
     def _set_bars(self) -> None:
-        metre, pickup = (Metre.named(self.metre.currentData() or str(COMMON_TIME)), int(self.pickup.currentData()))
+        metre, pickup = Metre.named(self.metre.currentData() or str(COMMON_TIME)), int(self.pickup.currentData())
         tune = self.studio.document.tune
         if tune and (self.metre.currentData(), pickup) != (str(tune.bars[0].metre or ""), pickup_of(tune)):
             self._correct("Correct the barring", lambda tune: rebarred(tune, metre, pickup))

@@ -56,7 +56,7 @@ class TunePicker(QWidget):
         self._filter()
 
     def _filter(self) -> None:
-        words, items = (self.search.text().casefold().split(), self.list.findItems("", Qt.MatchFlag.MatchContains))
+        words, items = self.search.text().casefold().split(), self.list.findItems("", Qt.MatchFlag.MatchContains)
         for item in items:
             item.setHidden(not all(word in item.text().casefold() for word in words))
         self.list.setCurrentRow(next((self.list.row(item) for item in items if not item.isHidden()), -1))

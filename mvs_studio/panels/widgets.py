@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QLabel,
+    QListWidget,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
@@ -70,6 +71,13 @@ def offer(box: QComboBox, options: Mapping[str, str], current: str | None = None
             box.addItem(text, value)
     if current is not None:
         box.setCurrentIndex(max(box.findData(current), 0))
+
+
+def paragraphs(name: str) -> QListWidget:
+    """A list whose entries are long enough to wrap."""
+    listing = having(QListWidget(), accessibleName=name, wordWrap=True, alternatingRowColors=True)
+    listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return listing
 
 
 def table(name: str, headings: Sequence[str], stretch: int = -1) -> QTreeWidget:

@@ -142,11 +142,9 @@ class ScoreView(EngravedArea):
     def paint_under(self, painter: QPainter) -> None:
         if not self.sheet:
             return
-        marks, document, selection = (
-            TakeMarks(painter, self.sheet, *self._in_view()),
-            self.studio.document,
-            self._selection,
-        )
+        marks = TakeMarks(painter, self.sheet, *self._in_view())
+        document = self.studio.document
+        selection = self._selection
         current = selection.row if selection else 0
         if selection:
             marks.selection(selection)
@@ -193,10 +191,8 @@ class ScoreView(EngravedArea):
         elif event.position().y() < self.ruler:
             self._toggle_phrase_end(point.x())
         else:
-            chord, extend = (
-                self.sheet.nearest_chord(row, point.x()),
-                Qt.KeyboardModifier.ShiftModifier in event.modifiers(),
-            )
+            chord = self.sheet.nearest_chord(row, point.x())
+            extend = Qt.KeyboardModifier.ShiftModifier in event.modifiers()
             self._select(row, chord, self.sheet.voice_at(row, chord[0], point), extend)
             self.picked.emit()
 
@@ -226,10 +222,8 @@ class ScoreView(EngravedArea):
         elif down and Qt.KeyboardModifier.AltModifier in modifiers:
             self.studio.select(selection._replace(voice=((selection.voice or 0) + down) % 4 or None))
         else:
-            row, extend = (
-                (selection.row + down) % len(self.sheet.shown),
-                Qt.KeyboardModifier.ShiftModifier in modifiers,
-            )
+            row = (selection.row + down) % len(self.sheet.shown)
+            extend = Qt.KeyboardModifier.ShiftModifier in modifiers
             moving_end = selection.end - 1 if extend and selection.start >= self._anchor else selection.start
             self._select(
                 row, self.sheet.chord(row, moving_end, along.get(key, 0)), selection.voice, extend and not down

@@ -15,10 +15,8 @@ def with_tune(document: Document, tune: Score, reader: Model | None = None) -> D
     """The versions are made again only if the melody or its bars have changed."""
     if not document.tune or not document.own or tune == document.tune:
         return document
-    own, same = (
-        Take(tune, reader or document.own.model, document.corpus),
-        tune.melody_alone() == document.tune.melody_alone(),
-    )
+    own = Take(tune, reader or document.own.model, document.corpus)
+    same = tune.melody_alone() == document.tune.melody_alone()
     changed = replace(document, tune=tune, own=own, source=None, beside=document.beside if same else ())
     return changed if same else followed(changed)
 

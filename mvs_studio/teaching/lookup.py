@@ -22,10 +22,8 @@ class LookupPanel(QWidget):
         self._view, self._player, self.studio = view, player, view.studio
         self.answer: Answer | None = None
         self._asked: object = None
-        self.about, self.table = (
-            label(INVITATION, wrap=True),
-            table("Progressions", ("Progression", "Times", "Share"), 0),
-        )
+        self.about = label(INVITATION, wrap=True)
+        self.table = table("Progressions", ("Progression", "Times", "Share"), 0)
         self.passages = having(QListWidget(), accessibleName="Passages", uniformItemSizes=True)
         self.strip = Strip(self.studio.jobs, engraver, "The passage, engraved")
         layout = down(self.about, self.table, self.strip, self.passages)

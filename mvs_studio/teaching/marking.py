@@ -132,12 +132,10 @@ class MarkingWindow(QWidget):
         self._count()
 
     def _save(self, parent: Path, _: str) -> None:
-        scripts, folder, dialect, size = (
-            list(self.scripts),
-            unused(parent / "Marked"),
-            self._view.display.dialect,
-            paper(),
-        )
+        scripts = list(self.scripts)
+        folder = unused(parent / "Marked")
+        dialect = self._view.display.dialect
+        size = paper()
 
         def write(job: Job) -> None:
             for name, contents in class_files(scripts):

@@ -1,7 +1,7 @@
 """One student's exercise: the score, the findings, and the teacher's verdict on each."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from mvs_engine.engraving.mei import Row, captions_for
 from mvs_engine.music import Score
@@ -12,18 +12,12 @@ from mvs_engine.teaching.reports import annotated_row, letter
 from mvs_engine.teaching.trials import changed
 from mvs_engine.theory.analysis import analyse
 from mvs_engine.theory.checker import Finding
-from mvs_studio.panels.widgets import across, bold, button, down, having, label
+from mvs_studio.panels.widgets import across, bold, button, down, having, label, paragraphs
 from mvs_studio.score.engraving import Engraver
 from mvs_studio.score.marks import Marks
 from mvs_studio.score.stand import Stand
 from mvs_studio.sound.player import Player
 from mvs_studio.state.document import Selection
-
-
-def _listing(name: str) -> QListWidget:
-    listing = having(QListWidget(), accessibleName=name, wordWrap=True, alternatingRowColors=True)
-    listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return listing
 
 
 class ScriptView(QWidget):
@@ -35,7 +29,7 @@ class ScriptView(QWidget):
         self._player, self.script, self.dialect, self._span = player, Script(""), "uk", (0, 0)
         self.heading, self.stand = label(wrap=True), Stand(player, engraver, "The exercise", self._mark)
         self.heading.setFont(bold(self))
-        self.findings, self.rarities = _listing("Faults"), _listing("Unusual chords")
+        self.findings, self.rarities = paragraphs("Faults"), paragraphs("Unusual chords")
         self.dismiss = button("Dismiss", self._dismiss, "It will not be counted or printed. Click again to restore it")
         self.mend = having(
             button("Show the repair", self._show_repair, "Set it under the student's notes, and play it"),

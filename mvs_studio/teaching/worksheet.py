@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QListWidgetItem, QSpinBox, QWidget
@@ -13,7 +13,7 @@ from mvs_engine.teaching.planting import MOST_FAULTS, USUAL_FAULTS
 from mvs_engine.teaching.worksheets import KINDS, Exercise, Worksheet, key_path, make_worksheet
 from mvs_engine.theory.numerals import DIALECTS
 from mvs_engine.theory.rules import RULES
-from mvs_engine.words import listed
+from mvs_engine.words import listed, sentence
 from mvs_studio.dialogs import ask_for_file, paper_choice, unused
 from mvs_studio.panels.widgets import VALUE, across, button, choice, down, having, label
 from mvs_studio.score.engraving import Engraver
@@ -79,12 +79,11 @@ class WorksheetDialog(QDialog):
         take, book = self.studio.take, self.studio.document.settings.book
         if self.isVisible() and (source := (take, take and take.outcome is None, book)) != self._from:
             self._from, chosen = source, self._fault_kinds() or USUAL_FAULTS
-            self.faults.blockSignals(True)
-            self.faults.clear()
-            for rule in sorted(filter(book.applies, RULES), key=lambda rule: rule.name not in USUAL_FAULTS):
-                (item := QListWidgetItem(rule.title, self.faults)).setData(VALUE, rule.name)
-                item.setCheckState(Qt.CheckState.Checked if rule.name in chosen else Qt.CheckState.Unchecked)
-            self.faults.blockSignals(False)
+            with QSignalBlocker(self.faults):
+                self.faults.clear()
+                for rule in sorted(filter(book.applies, RULES), key=lambda rule: rule.name not in USUAL_FAULTS):
+                    (item := QListWidgetItem(rule.title, self.faults)).setData(VALUE, rule.name)
+                    item.setCheckState(Qt.CheckState.Checked if rule.name in chosen else Qt.CheckState.Unchecked)
             self._make()
 
     def _fault_kinds(self) -> tuple[str, ...]:
@@ -103,12 +102,10 @@ class WorksheetDialog(QDialog):
             return
         self.source.setText(f"From {take.score.title}: {document.name_of(take)}. Click another row to use that.")
         chosen = self.dialect.currentData(), self.count.value(), self._fault_kinds(), self._seed
-        score, exercise, answers, size = (
-            take.score,
-            Exercise(kind, *chosen, document.settings.book),
-            self.answers.isChecked(),
-            paper(),
-        )
+        score = take.score
+        exercise = Exercise(kind, *chosen, document.settings.book)
+        answers = self.answers.isChecked()
+        size = paper()
 
         def make(job: Job) -> tuple[Worksheet, bytes]:
             worksheet = make_worksheet(score, exercise)
@@ -125,7 +122,7 @@ class WorksheetDialog(QDialog):
         self.worksheet = worksheet
         self.preview.page = QSvgRenderer(page) if page else QSvgRenderer()
         self.preview.update()
-        self._say(f"⚠ {problem[:1].upper()}{problem[1:]}." if problem else "")
+        self._say(f"⚠ {sentence(problem)}" if problem else "")
         self.save.setEnabled(worksheet is not None)
 
     def _say(self, words: str) -> None:

@@ -10,6 +10,7 @@ from mvs_engine.arrays import Floats, Ints
 from mvs_engine.corpus import load_corpus
 from mvs_engine.corpus.loading import style_name
 from mvs_engine.evaluation.classification import Classifier
+from mvs_engine.words import sentence
 from mvs_studio import theme
 from mvs_studio.panels.widgets import across, bold, button, choice, down, entry, label, offer, table
 from mvs_studio.state.jobs import Job
@@ -57,7 +58,7 @@ class ClassifierPage(QWidget):
             "research",
             lambda job: question(Classifier(model, [load_corpus(source, job.progress) for source in sources]), job),
             lambda answer: show(list(map(style_name, sources)), answer),
-            lambda cause: self.status.setText(f"⚠ {cause[:1].upper()}{cause[1:]}."),
+            lambda cause: self.status.setText(f"⚠ {sentence(cause)}"),
         )
 
     def _classify(self) -> None:

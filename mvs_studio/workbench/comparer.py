@@ -16,6 +16,7 @@ from mvs_engine.models.ensembles import RULES, ensemble
 from mvs_engine.models.spec import Model
 from mvs_engine.selection.hybrids import hybrid
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
+from mvs_engine.words import sentence
 from mvs_studio import theme
 from mvs_studio.panels.chart import Chart
 from mvs_studio.panels.widgets import across, button, choice, down, entry, having, label, table
@@ -116,7 +117,7 @@ class Comparer(QWidget):
         self.studio.jobs.start(self, "research", work, lambda _: None, self._complain)
 
     def _complain(self, cause: str) -> None:
-        self.status.setText(f"⚠ {cause[:1].upper()}{cause[1:]}.")
+        self.status.setText(f"⚠ {sentence(cause)}")
 
     def _add(self, model: Model, evaluation: Evaluation) -> None:
         self.results[model] = evaluation

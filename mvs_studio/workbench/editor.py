@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGroupBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QGroupBox, QListWidgetItem, QWidget
 
 from mvs_engine.evaluation.cross_validation import Estimate
 from mvs_engine.models.files import MAX_BIAS, MAX_ORDER, STM_KEYS
@@ -18,13 +18,14 @@ from mvs_engine.models.spec import (
     MEMORIES,
     ORDERINGS,
     SCHEMES,
-    Stage,
     System,
     Task,
 )
+from mvs_engine.music.score import voice_words
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ATTRIBUTES
-from mvs_studio.panels.widgets import across, bold, button, choice, down, entry, having, label, offer, table
+from mvs_engine.words import sentence
+from mvs_studio.panels.widgets import across, bold, button, choice, down, entry, label, offer, paragraphs, table
 from mvs_studio.workbench.builder import Builder
 from mvs_studio.workbench.draft import Draft
 from mvs_studio.workbench.fields import Field, Fields, Number
@@ -87,8 +88,7 @@ class Editor(QWidget):
         self.total.setFont(bold(self))
         self.side = choice("Side", {}, lambda _: self._show_system())
         self.grid = ContextGrid()
-        self.viewpoints = having(QListWidget(), wordWrap=True, alternatingRowColors=True, accessibleName="Viewpoints")
-        self.viewpoints.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewpoints = paragraphs("Viewpoints")
         self.remove = button("Remove", self._remove)
         self.copy = button("Copy to edit", lambda: self.builder.notation.setText(str(self._current())))
         self.combining, self.smoothing = Fields(COMBINING, self._set), Fields(SMOOTHING, self._set)
@@ -113,7 +113,7 @@ class Editor(QWidget):
         self.viewpoints.currentRowChanged.connect(self._draw_context)
         self.builder.offered.connect(self._add)
         for signal in (draft.refused, self.builder.refused):
-            signal.connect(lambda cause: self.problem.setText(f"⚠ {cause[:1].upper()}{cause[1:]}."))
+            signal.connect(lambda cause: self.problem.setText(f"⚠ {sentence(cause)}"))
         draft.changed.connect(self._refresh)
         draft.measured.connect(self._show_bits)
         self._refresh()
@@ -149,7 +149,7 @@ class Editor(QWidget):
     def _refresh(self) -> None:
         model, row = self.draft.model, self.tasks.currentIndex().row()
         plans = [*stage_plans(), own := tuple(stage.predicted for stage in model.stages)]
-        words = {" ".join(plan): ", then ".join(Stage("", voices, ()).words for voices in plan) for plan in plans}
+        words = {" ".join(plan): ", then ".join(map(voice_words, plan)) for plan in plans}
         offer(self.stages, {plan: text.capitalize() for plan, text in words.items()}, " ".join(own))
         self.domain.setCurrentIndex(self.domain.findData(model.domain))
         with QSignalBlocker(self.tasks):

@@ -17,6 +17,7 @@ from mvs_engine.models.ensembles import redesigned
 from mvs_engine.models.spec import Model
 from mvs_engine.networks.design import MEMORIES
 from mvs_engine.viewpoints.notation import Viewpoint
+from mvs_engine.words import sentence
 from mvs_studio import theme
 from mvs_studio.panels.chart import Chart
 from mvs_studio.panels.widgets import across, bold, button, choice, down, entry, having, label, offer, table
@@ -126,11 +127,9 @@ class Trainer(QWidget):
 
     def _train(self) -> None:
         try:
-            (model, grid), source, every_fold = (
-                self._request(),
-                self.studio.document.corpus,
-                self.every_fold.isChecked(),
-            )
+            model, grid = self._request()
+            source = self.studio.document.corpus
+            every_fold = self.every_fold.isChecked()
         except InputError as error:
             self._complain(str(error))
             return
@@ -156,7 +155,7 @@ class Trainer(QWidget):
             self.status.setText("Cancelled.")
 
     def _complain(self, cause: str) -> None:
-        self.status.setText(f"⚠ {cause[:1].upper()}{cause[1:]}.")
+        self.status.setText(f"⚠ {sentence(cause)}")
 
     def _finish(self, result: Training) -> None:
         self.trained = self.studio.shelve(result.model)

@@ -122,10 +122,8 @@ class Controls(QObject):
         row = sheet.row_at(point.y())
         score, staves = sheet.rows[row].score, sheet.rows[row].staves
         voices = min(staves, key=lambda voices: abs(sheet.staff_top(row, voices[0]) + 2 * SPACE - point.y()))
-        voice, top = (
-            self.writer.voice if self.writer.voice in voices else 3 * (3 in voices),
-            sheet.staff_top(row, voices[0]),
-        )
+        voice = self.writer.voice if self.writer.voice in voices else 3 * (3 in voices)
+        top = sheet.staff_top(row, voices[0])
         steps, times = round((top - point.y()) / (SPACE / 2)), sorted({*stops(score, voice), self.writer.time})
         if not -8 - LEDGER_STEPS <= steps <= LEDGER_STEPS:
             return None

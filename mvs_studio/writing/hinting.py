@@ -25,10 +25,8 @@ class Hinter:
             self.studio.said.emit("Click the chord that you would like a hint for.", False)
             return
         score, dialect = take.score, self._view.display.dialect
-        question, model = (
-            (score, time, dialect, document.settings.book, document.corpus),
-            self.studio.shelf.built_in["v3"],
-        )
+        question = (score, time, dialect, document.settings.book, document.corpus)
+        model = self.studio.shelf.built_in["v3"]
         if self._last and self._last[0] == question and (last := self._last[1]).answer:
             self.studio.said.emit(f"{last.nudge} {last.answer}", False)
             beat = score.bar_at(time).beat

@@ -178,11 +178,11 @@ def write_pdf(pages: Sequence[ET.Element], title: str) -> bytes:
     return bytes(pdf.output())
 
 
-def write_png(pdf: bytes) -> bytes:
+def write_png(page: ET.Element) -> bytes:
     import pypdfium2
 
     buffer = io.BytesIO()
-    with pypdfium2.PdfDocument(pdf) as document:
+    with pypdfium2.PdfDocument(write_pdf([page], "")) as document:
         scale = min(DOTS_AN_INCH / 72, MOST_DOTS / document[0].get_height())
         document[0].render(scale=scale, grayscale=True).to_pil().save(buffer, "PNG", dpi=(72 * scale, 72 * scale))
     return buffer.getvalue()

@@ -34,10 +34,8 @@ def sampled_bits(model: Model, corpus: Corpus, thresholds: dict[Task, float], se
     bits, choices = np.zeros((2, len(corpus.pieces), len(model.tasks)))
 
     def work(piece: int) -> None:
-        tune, settings = (
-            as_score(corpus.slices[corpus.owners == piece], ""),
-            Settings("sample", seed + piece, thresholds=named),
-        )
+        tune = as_score(corpus.slices[corpus.owners == piece], "")
+        settings = Settings("sample", seed + piece, thresholds=named)
         if model.melodic:
             score = compose(Form(tune.key, phrases=(8,) * 6), model, corpus, settings)
         else:

@@ -141,10 +141,8 @@ class CrossValidation:
         rows, cuts, domain = material
         pieces = np.column_stack([cuts[:-1], cuts[1:], np.ones(len(cuts) - 1, int) if tested is None else tested])
         folds = [pieces[fold].astype(int) for fold in self.folds if pieces[fold, 2].any()]
-        counts, logs = (
-            count(stage, attribute, systems, rows, self._tessitura(), roomy=True),
-            np.zeros((len(systems) + 1, len(rows))),
-        )
+        counts = count(stage, attribute, systems, rows, self._tessitura(), roomy=True)
+        logs = np.zeros((len(systems) + 1, len(rows)))
         effort = counts.ends[..., 0].size * len(domain.chords) // len(np.unique(domain.givens))
         threads = min(threads, len(folds), 1 + effort // WORTH_SHARING)
         idle, done = SimpleQueue[Predictor](), list[None]()

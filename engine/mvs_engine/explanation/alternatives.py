@@ -48,12 +48,10 @@ def actual_chord(reading: Reading, chord: int) -> tuple[int, int]:
 def rank(reading: Reading, chord: int, thresholds: Mapping[Task, float], only: int | None = None) -> Ranked:
     """The likeliest chords, and the actual one; or the ways of holding and striking `only` these pitches."""
     true_pitches, true_holds = actual_chord(reading, chord)
-    pitches, holds, logs, cut = (
-        np.array([only or true_pitches]),
-        np.array([true_holds]),
-        np.zeros(1),
-        np.zeros(1, bool),
-    )
+    pitches = np.array([only or true_pitches])
+    holds = np.array([true_holds])
+    logs = np.zeros(1)
+    cut = np.zeros(1, bool)
     for stage, row in deciding_stages(reading, chord):
         run, names = reading.runs[stage], np.zeros(len(logs), int)
         for attribute in run.predictors:

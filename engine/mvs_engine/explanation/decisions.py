@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ LEARNT = "learnt"
 FIELD = "the number of choices open"
 
 
-@dataclass(frozen=True)
-class Opinion:
+class Opinion(NamedTuple):
     """What one viewpoint said from one memory: the corpus (with the piece so far, in LTM+), or the piece alone."""
 
     viewpoint: Viewpoint
@@ -81,8 +81,8 @@ class Decision:
             shares = weights * np.log2(own) + (gain - weights @ np.log2(own)) * abs(weights) / abs(weights).sum()
         else:
             shares = weights * (own - 1) * (gain / (2**gain - 1) if abs(gain) > 1e-9 else 1 / BIT)
-        for speaker, share in zip(self.speakers, shares, strict=True):
-            bits[speaker.viewpoint if isinstance(speaker, Opinion) else speaker.name] += float(share)
+        for speaker, share in zip(self.speakers, shares.tolist(), strict=True):
+            bits[speaker.viewpoint if isinstance(speaker, Opinion) else speaker.name] += share
         return bits
 
 
@@ -99,12 +99,13 @@ def decide(run: StageRun, stage: int, attribute: int, draft: Ints) -> Decision |
     judgements, trust = _judgements(run, attribute, drafts, panel)
     say, features = panel.weights[len(judgements) :].sum(), []
     if weigher := run.weighers.get(attribute):
-        weights, trusted = weigher.working(choices, panel.advice)
-        for number, own in weights.items():
-            odds, uncounted = np.exp(own - own.max()), np.zeros((0, size), int)
-            features.append(
-                Opinion(weigher.features[number], LEARNT, say, 0, odds / odds.sum(), uncounted, uncounted[:, 0])
-            )
+        defined, weights, trusted = weigher.working(choices, panel.advice)
+        shares = np.exp(weights - np.logaddexp.reduce(weights, axis=1, keepdims=True))
+        uncounted = np.zeros((0, size), int), np.zeros(0, int)
+        features = [
+            Opinion(weigher.features[number], LEARNT, say, 0, own, *uncounted)
+            for number, own in zip(defined.tolist(), shares, strict=True)
+        ]
         say, trust = 0, trust + say * trusted
     opinions = tuple(
         Opinion(

@@ -112,7 +112,7 @@ class Explainer:
         return int(now["tick"]), int(now["tick"] + now["ticks"])
 
     def alternatives(self, chord: int) -> tuple[Alternative, ...]:
-        ranked, (pitches, holds) = (rank(self.reading, chord, self.thresholds), actual_chord(self.reading, chord))
+        ranked, (pitches, holds) = rank(self.reading, chord, self.thresholds), actual_chord(self.reading, chord)
         chosen = (ranked.pitches == pitches) & (ranked.holds == holds)
         # The same notes, tied or struck again, are one alternative.
         places = np.flatnonzero(chosen | (ranked.pitches != pitches))
@@ -134,10 +134,8 @@ class Explainer:
 
     def why_not(self, chord: int, pitches: Sequence[int]) -> Comparison:
         """Compare the chord with another, given as MIDI pitches from the soprano down."""
-        wanted, (true_pitches, true_holds) = (
-            int(pack(np.array([*pitches, 0, 0, 0][:4]))),
-            actual_chord(self.reading, chord),
-        )
+        wanted = int(pack(np.array([*pitches, 0, 0, 0][:4])))
+        true_pitches, true_holds = actual_chord(self.reading, chord)
         chosen_here = "".join(
             self.reading.runs[stage].stage.predicted for stage, _ in deciding_stages(self.reading, chord)
         )
@@ -229,7 +227,7 @@ class Explainer:
         return "set aside by the look-ahead: the whole phrase, with this seed, scored lower"
 
     def _standing(self, alternatives: Sequence[Alternative]) -> str:
-        best, chosen = (alternatives[0], next(alternative for alternative in alternatives if alternative.chosen))
+        best, chosen = alternatives[0], next(alternative for alternative in alternatives if alternative.chosen)
         opening = f"{self.reading.model.title} gave it {percent(chosen.probability)}"
         if best.chosen:
             return (

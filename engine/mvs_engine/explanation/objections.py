@@ -50,7 +50,7 @@ class Objector:
     def examine(self, chord: int, ranked: Ranked) -> list[Objections]:
         slices, origin = self._reading.slices, int(self._reading.chords[chord])
         # The piece's own chord goes last, as the yardstick.
-        pitches, holds = (np.r_[ranked.pitches, slices["pitch"][origin]], np.r_[ranked.holds, slices["cont"][origin]])
+        pitches, holds = np.r_[ranked.pitches, slices["pitch"][origin]], np.r_[ranked.holds, slices["cont"][origin]]
         count, free = len(pitches), len(self._places)
         self._past = np.resize(self._past, max(len(self._past), free + count + 1))
         costs = self._costs(origin, np.full(count, origin), pitches, holds, free, True)
@@ -73,10 +73,8 @@ class Objector:
                 if record["pitch"][BASS] == records[-1]["pitch"][BASS] and not self._melodic
                 else None
             )
-            faults, worse = (
-                [[RULES[n].title.lower() for n in np.flatnonzero(c[:RULE_COUNT] >= FAULT)] for c in (own, then)],
-                own - costs[-1],
-            )
+            faults = [[RULES[n].title.lower() for n in np.flatnonzero(c[:RULE_COUNT] >= FAULT)] for c in (own, then)]
+            worse = own - costs[-1]
             found.append(
                 Objections(spelled, label, faults[0], faults[1], REASONS[worse.argmax()] * bool(worse.max() >= NOTABLE))
             )

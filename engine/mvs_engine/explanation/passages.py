@@ -12,7 +12,7 @@ from mvs_engine.explanation.decisions import Decision
 from mvs_engine.models.run import StageRun
 from mvs_engine.models.scoring import Reading
 from mvs_engine.music import VOICES, Score
-from mvs_engine.music.slices import unpack
+from mvs_engine.music.slices import scale_degrees
 from mvs_engine.viewpoints.chords import PREVIOUS, TONIC
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES, OTHER_VOICES, PRIMITIVES
@@ -111,9 +111,8 @@ def precedents(reading: Reading, decision: Decision, viewpoint: Viewpoint) -> Pr
     )
     now, found = reading.slices[reading.origins[decision.stage][row]], corpus.slices[trained.origins[rows]]
     # The nearest in sound come first, and no piece twice.
-    degrees = [(unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12 for slices in (found, now)]
     unlike = (
-        (degrees[0] != degrees[1]).sum(axis=1)
+        (scale_degrees(found) != scale_degrees(now)).sum(axis=1)
         + (found["phrase"] != now["phrase"])
         + (found["accent"] != now["accent"]) / 2
     )

@@ -11,7 +11,7 @@ from mvs_engine.explanation.decisions import Decision
 from mvs_engine.explanation.influences import influences
 from mvs_engine.models.scoring import Reading
 from mvs_engine.music import VOICE_NAMES, VOICES
-from mvs_engine.music.slices import Slices, unpack
+from mvs_engine.music.slices import Slices, scale_degrees, unpack
 from mvs_engine.viewpoints.chords import PITCH, PREVIOUS
 from mvs_engine.viewpoints.notation import Term, Viewpoint
 from mvs_engine.viewpoints.primitives import PRIMITIVES
@@ -61,13 +61,9 @@ def percent(probability: float) -> str:
     return f"{100 * probability:.{int(probability < 0.095 or 0.995 < probability < 1)}f}%"
 
 
-def _degrees(slices: Slices) -> np.typing.NDArray[np.int64]:
-    return np.asarray((unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12)
-
-
 def _kinds(slices: Slices) -> Ints:
     """Of each: its kind of place, whether it has four parts, its melody's degree, and its bass with all its notes."""
-    degrees = _degrees(slices)
+    degrees = scale_degrees(slices)
     place = 6 * slices["minor"] + 2 * (slices["phrase"] + 1) + (slices["accent"] > 0)
     chord = degrees[:, 3] << 12 | np.bitwise_or.reduce(1 << degrees, axis=1)
     return np.array([place, unpack(slices["pitch"]).all(axis=1), degrees[:, 0], chord])
@@ -91,7 +87,7 @@ def precedent_sentence(reading: Reading, chord: int) -> str:
     place = {1: "At the start of a phrase", -1: "At a phrase end"}.get(
         int(now["phrase"][0]), "On a beat within a phrase" if now["accent"][0] else "Off the beat"
     )
-    degree, under = DEGREES[now["minor"][0]][_degrees(now)[0, 0]], int(alike @ same_degree)
+    degree, under = DEGREES[now["minor"][0]][scale_degrees(now)[0, 0]], int(alike @ same_degree)
     if not any(reading.score.voices[1:]):
         return f"{place}, the corpus's tunes have the {degree} {_times(under, int(alike.sum()))}."
     if not under:
@@ -109,8 +105,9 @@ def strongest(decisions: Sequence[Decision]) -> tuple[Decision, Viewpoint, float
     said = [
         (decision, viewpoint, bits)
         for decision in decisions
+        if decision.task.attribute == "Pitch"
         for viewpoint, bits in decision.evidence().items()
-        if decision.task.attribute == "Pitch" and isinstance(viewpoint, Viewpoint)
+        if isinstance(viewpoint, Viewpoint)
     ]
     return max(said, key=lambda entry: entry[2], default=None)
 
@@ -160,7 +157,7 @@ def evidence_sentence(reading: Reading, chord: int, decisions: Sequence[Decision
         )
         what = f"The {voice}'s {motion}" if alone else f"The way the voices move, with the {voice}'s {motion},"
     elif term.name == "ScaleDegree":
-        degree = DEGREES[now["minor"][0]][_degrees(now)[0, term.voice]]
+        degree = DEGREES[now["minor"][0]][scale_degrees(now)[0, term.voice]]
         what = (
             f"The {degree} in the {voice}"
             if alone

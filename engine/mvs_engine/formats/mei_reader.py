@@ -76,10 +76,8 @@ class _Staff(Part):
     def read_bar(self, staff: ET.Element, bar: Bar, marks: _Marks, pauses: list[float]) -> None:
         """`pauses` are the beats of fermatas that name no note."""
         layers = (_events(layer, int(layer.get("n", n)), marks) for n, layer in enumerate(_within(staff, "layer"), 1))
-        events, altered = (
-            sorted((event for layer in layers for event in layer), key=lambda e: e.onset),
-            dict[object, int](),
-        )
+        events = sorted((event for layer in layers for event in layer), key=lambda e: e.onset)
+        altered = dict[object, int]()
         paused_at = {round((beat - 1) * (self.metre.unit if self.metre else CROTCHET)) for beat in pauses}
         for onset, end, layer, chord in events:
             for head in (head for head in chord.iter("note") if head.get("pname")):
@@ -172,10 +170,8 @@ def _read_staves(score: ET.Element) -> list[_Staff]:
             if element.tag != "measure":
                 continue
             check_size(len(staves) * (count := count + 1), 0)
-            bar, after_repeat = (
-                _blank_bar(element, endings.get(element, ""), after_repeat),
-                element.get("right") in ("rptstart", "rptboth"),
-            )
+            bar = _blank_bar(element, endings.get(element, ""), after_repeat)
+            after_repeat = element.get("right") in ("rptstart", "rptboth")
             written, pauses = {staff.get("n", "1"): staff for staff in _within(element, "staff")}, defaultdict(list)
             for mark in element.iterfind("fermata[@tstamp]"):
                 pauses[mark.get("staff", "1")].append(float(mark.attrib["tstamp"]))

@@ -17,11 +17,9 @@ from mvs_engine.music.repeats import AT_START, WORDS
 
 _NAMES = ("128th", "64th", "32nd", "16th", "eighth", "quarter", "half", "whole", "breve")
 TYPES = {SHORTEST << power: name for power, name in enumerate(_NAMES)}
-ACCIDENTALS = {-3: "triple-flat", -2: "flat-flat", -1: "flat", 0: "natural"} | {
-    1: "sharp",
-    2: "double-sharp",
-    3: "triple-sharp",
-}
+ACCIDENTALS = dict(
+    enumerate(("triple-flat", "flat-flat", "flat", "natural", "sharp", "double-sharp", "triple-sharp"), -3)
+)
 BAR_STYLES = {"double": "light-light", "final": "light-heavy", "repeat": "light-heavy"}
 TARGETS = {"segno": "segno", "dalsegno": "segno", "coda": "coda", "tocoda": "coda"}
 DOCTYPE = (

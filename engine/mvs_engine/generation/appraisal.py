@@ -71,7 +71,7 @@ def _appraise(
                 cost += standards.costs[test]
                 flaws &= flaws - 1
         for habit in range(len(standards.rates)):
-            result, debt, stiffness = (results[TASTE_END + habit], out.debts[number, habit], standards.stiffness[habit])
+            result, debt, stiffness = results[TASTE_END + habit], out.debts[number, habit], standards.stiffness[habit]
             change = standards.rates[habit] * (result >> 1) - (result & 1)
             cost += stiffness * change * (debt + change / 2)
             most = MOST_PULL / max(stiffness, 1e-9)

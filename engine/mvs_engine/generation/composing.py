@@ -129,11 +129,9 @@ class _Composer:
     def _drafts(self, rows: Ints, times: Ints, opening: int, closing: Flags, final: bool) -> Ints:
         # Each comes after the phrase's opening, from which one of the viewpoints counts.
         slices = np.zeros(1 + len(rows), SLICE)
-        slices["onset"], slices["pulses"], slices["bar_length"] = (
-            np.r_[opening, times],
-            self.pulse.group,
-            self.pulse.group * PULSE,
-        )
+        slices["onset"] = np.r_[opening, times]
+        slices["pulses"] = self.pulse.group
+        slices["bar_length"] = self.pulse.group * PULSE
         slices["position"] = slices["onset"] % slices["bar_length"]
         slices["tonic"], slices["minor"] = self.form.key.tonic, self.form.key.minor
         slices["phrase"] = np.where(np.r_[False, closing], -1, slices["onset"] == opening)

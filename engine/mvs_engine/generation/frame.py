@@ -67,7 +67,7 @@ class Frame:
         first = np.searchsorted(self.onsets, chords[:, ONSET])
         last = self.slices[np.searchsorted(self.ends, chords[:, ONSET] + chords[:, DURATION])]
         slices = self.slices[first]
-        slices["pitch"], slices["cont"], slices["duration"] = (chords[:, PITCH], chords[:, CONT], chords[:, DURATION])
+        slices["pitch"], slices["cont"], slices["duration"] = chords[:, PITCH], chords[:, CONT], chords[:, DURATION]
         slices["ticks"] = last["tick"] + last["ticks"] - slices["tick"]
         return np.asarray(slices)
 

@@ -136,10 +136,8 @@ class Weigher:
     """One task's features, with their weights or, before it has learnt, zeros."""
 
     def __init__(self, stage: Stage, name: str, tessitura: Floats, arrays: Arrays | None = None) -> None:
-        self.features, advisers = (
-            stage.system(name).features,
-            len(stage.viewpoints(name)) * len(stage.system(name).sides),
-        )
+        self.features = stage.system(name).features
+        advisers = len(stage.viewpoints(name)) * len(stage.system(name).sides)
         arrays = arrays or {"table": np.zeros(1 << TABLE_BITS[name], np.float32), "trust": np.zeros((advisers, ORDERS))}
         codes = compile_viewpoints(self.features, stage.predicted, tessitura, False)
         self.scales = Scales(
@@ -161,11 +159,15 @@ class Weigher:
         """Put its own log probabilities in `choices`."""
         _predict(self.scales, rows, drafts, choices, advice, self._pans_for(choices))
 
-    def working(self, choices: Choices, advice: Advice) -> tuple[dict[int, Floats], Floats]:
-        """After predicting one draft: the weights of each feature that is defined, by choice, and each adviser's."""
+    def working(self, choices: Choices, advice: Advice) -> tuple[Ints, Floats, Floats]:
+        """After predicting one draft: the features that are defined, their weights by choice, and each adviser's."""
         slots, trust = self._pans.slots[:, : len(choices.values)], self.scales.trust
-        weights = {f: self.scales.table[own].astype(float) for f, own in enumerate(slots) if own[0] >= 0}
-        return weights, trust[np.arange(len(trust)), (advice.orders[0] + 1).clip(0, ORDERS - 1)]
+        defined = np.flatnonzero(slots[:, 0] >= 0)
+        return (
+            defined,
+            self.scales.table[slots[defined]].astype(float),
+            trust[np.arange(len(trust)), (advice.orders[0] + 1).clip(0, ORDERS - 1)],
+        )
 
     def learn(
         self,

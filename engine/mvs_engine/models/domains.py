@@ -190,10 +190,8 @@ def list_choices(
     domain: Domain, rows: Ints, now: Ints, attribute: int, unknown: int, options: Options
 ) -> tuple[int, int, int, int]:
     """Fill in all that is still possible. Returns how many choices, durations, holds and pairs there are."""
-    before, chords = (
-        rows[max(now[PREVIOUS], 0)],
-        options.chords[: _list_chords(domain, now, attribute, unknown, options)],
-    )
+    before = rows[max(now[PREVIOUS], 0)]
+    chords = options.chords[: _list_chords(domain, now, attribute, unknown, options)]
     if attribute == CADENCE:
         count = _list_cadences(chords, before, now, options)
         return count, 0, 1, count

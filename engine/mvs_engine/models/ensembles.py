@@ -27,10 +27,8 @@ def ensemble(models: Sequence[Model], rule: str = "product", bias: float = 1) ->
         replace(own[0], networks=tuple(dict.fromkeys(network for stage in own[1:] for network in stage.networks)))
         for own in zip(base.stages, *(model.stages for model in models), strict=True)
     )
-    mixed, title = (
-        replace(base, stages=tuple(stages)),
-        f" {'×' if rule == 'product' else '+'} ".join(m.title for m in models),
-    )
+    mixed = replace(base, stages=tuple(stages))
+    title = f" {'×' if rule == 'product' else '+'} ".join(m.title for m in models)
     for task in mixed.tasks:
         mixed = mixed.with_system(task, replace(mixed.system(task), combine=RULES[rule], ensemble_bias=bias))
     return checked(

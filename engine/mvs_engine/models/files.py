@@ -183,10 +183,8 @@ def _system(entry: Any, stage: Stage, usual: System, keys: Sequence[str], neural
     """What the entry leaves out is as in `usual`."""
     entry = entry if isinstance(entry, dict) else {"viewpoints": None}
     _only(entry, keys)
-    viewpoints, features = (
-        _viewpoints(entry, "viewpoints", stage, usual.viewpoints),
-        _viewpoints(entry, "features", stage, ()),
-    )
+    viewpoints = _viewpoints(entry, "viewpoints", stage, usual.viewpoints)
+    features = _viewpoints(entry, "features", stage, ())
     if not (viewpoints or features or neural):
         raise InputError(f"a system needs a list of 1 to {MAX_VIEWPOINTS} “viewpoints”")
     order = entry.get("order", usual.order)

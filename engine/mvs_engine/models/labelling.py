@@ -34,10 +34,8 @@ class Labeller:
         self._vocabulary, inputs = np.unique(_codes(features)), features.shape[1]
         shape = Shape(rounded(len(self._vocabulary)), (self._labels,), (0,))
         owners = np.pad(self._vocabulary % inputs, (0, shape.inputs - len(self._vocabulary)), constant_values=-1)
-        pieces, blanks = (
-            np.split(np.arange(len(features)), np.cumsum(list(map(len, sequences)))[:-1]),
-            even_spread(owners, inputs),
-        )
+        pieces = np.split(np.arange(len(features)), np.cumsum(list(map(len, sequences)))[:-1])
+        blanks = even_spread(owners, inputs)
         events = self._events(features, [piece[0] for piece in pieces], np.concatenate(labels))
         arrays = fitted(
             network, first_arrays(network, shape), blanks, events, [[p] for p in pieces], progress, lambda _: None

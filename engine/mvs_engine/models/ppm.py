@@ -164,10 +164,8 @@ def back_off(
         _judge_alone(trie, size, start, reach, memory, work)
     if memory[ORDERING] == SET:
         return _mean_of_set(trie, size, start, reach, memory, work)
-    discount, novel = (
-        1.0 if method == B else 0.5 if method == D else 0.0,
-        novel_column(memory[TAKES_LONG], memory[TAKES_SHORT]),
-    )
+    discount = 1.0 if method == B else 0.5 if method == D else 0.0
+    novel = novel_column(memory[TAKES_LONG], memory[TAKES_SHORT])
     seen, escape, mass, matched = 0, 1.0, 0.0, -1
     for step in range(start + 1):
         order = work.orders[step] if memory[ORDERING] == DYNAMIC else start - step

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mvs_engine.errors import InputError
 from mvs_engine.music import VOICE_NAMES, VOICES
+from mvs_engine.music.score import voice_words
 from mvs_engine.networks.design import Network
 from mvs_engine.viewpoints.notation import Viewpoint
 from mvs_engine.viewpoints.primitives import ALL_ATTRIBUTES, ATTRIBUTES, PRIMITIVES
-from mvs_engine.words import listed
 
 MEMORIES = ("BOTH+", "BOTH", "LTM+", "LTM", "STM")
 COMBINATIONS = ("geometric", "arithmetic")
@@ -152,7 +152,7 @@ class Stage:
 
     @property
     def words(self) -> str:
-        return listed([VOICE_NAMES[VOICES.index(voice)] for voice in self.predicted])
+        return voice_words(self.predicted)
 
 
 class Task(NamedTuple):

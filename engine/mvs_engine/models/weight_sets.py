@@ -74,10 +74,8 @@ def weights_without(
         design, make = (learner, stage.system(learner)), partial(learn_features, stage, learner, *task)
     else:
         # Learning online starts from the same weights as the long-term model's.
-        network, tunes = (
-            replace(learner, weights=(), memory=learner.memory.rstrip("+")),
-            corpus.outlines_without(left_out),
-        )
+        network = replace(learner, weights=(), memory=learner.memory.rstrip("+"))
+        tunes = corpus.outlines_without(left_out)
         for weights in (*learner.weights, *_ready_made(stage, network)):
             if weights.tunes == tunes:
                 return weights

@@ -95,10 +95,8 @@ def rebarred(score: Score, metre: Metre, pickup: int) -> Score:
         cuts = [bar.start, *sorted(mark for mark in marks if bar.start < mark < bar.end), bar.end]
         for left, right in itertools.pairwise(cuts):
             first, last = shifted.bar_at(left), shifted.bar_at(right - 1)
-            opens, barline = (
-                first.opens_repeat and first.start == left,
-                last.barline if right in (last.end, end) else "single",
-            )
+            opens = first.opens_repeat and first.start == left
+            barline = last.barline if right in (last.end, end) else "single"
             signs = [sign for sign in first.signs if sign in AT_START and first.start == left]
             signs += [sign for sign in last.signs if sign not in AT_START and right in (last.end, end)]
             new = replace(first, start=left, end=right, metre=metre, opens_repeat=opens, barline=barline)

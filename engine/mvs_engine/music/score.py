@@ -7,9 +7,15 @@ from typing import NamedTuple
 
 from mvs_engine.music.metre import Bar
 from mvs_engine.music.pitch import Key, Pitch
+from mvs_engine.words import listed
 
 VOICES = "SATB"
 VOICE_NAMES = ("soprano", "alto", "tenor", "bass")
+
+
+def voice_words(voices: str) -> str:
+    """`AT` is `alto and tenor`."""
+    return listed([VOICE_NAMES[VOICES.index(voice)] for voice in voices])
 
 
 class Note(NamedTuple):

@@ -50,6 +50,11 @@ def pack(pitches: NDArray[Any]) -> NDArray[np.int32]:
     return np.asarray((pitches << 8 * np.arange(4)).sum(axis=-1), np.int32)
 
 
+def scale_degrees(slices: Slices) -> NDArray[np.int64]:
+    """By slice and voice, the semitones above the tonic."""
+    return np.asarray((unpack(slices["pitch"]) - 7 * slices["tonic"].astype(int)[..., None]) % 12)
+
+
 def slice_score(
     score: Score, cuts: Iterable[int] = (), pulses: Sequence[Pulse] | None = None, unit: int | None = None
 ) -> Slices:

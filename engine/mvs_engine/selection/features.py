@@ -53,10 +53,8 @@ class FeatureTrials:
         self.stage, self.name, self._lessons = stage, name, Lessons(stage, domain, folds.corpus, (), folds.split)
         self._choices, self._advice = self._lessons.all_choices(name, progress)
         sizes = [sum(map(len, pieces)) for pieces in self._lessons.tunes]
-        self._folds, self._drafts = (
-            np.repeat(np.arange(len(sizes)) % FOLDS, sizes),
-            self._lessons.rows[self._lessons.places],
-        )
+        self._folds = np.repeat(np.arange(len(sizes)) % FOLDS, sizes)
+        self._drafts = self._lessons.rows[self._lessons.places]
         self._owners = self._choices.drafts
         self._right = np.flatnonzero(self._choices.values == self._drafts[self._owners, ATTRIBUTES.index(name)])
         self._terms = [term for text in (*primitives, *NEAR) for term in _terms(text, stage)]
@@ -64,10 +62,8 @@ class FeatureTrials:
 
     def _learnt(self, system: System, advice: Advice, drafts: Ints, correcting: bool = False) -> Floats:
         """Every choice's log probability, by weights learnt from some of the drafts."""
-        weigher, rows = (
-            Weigher(self.stage.with_system(self.name, system), self.name, self._lessons.tessitura),
-            self._lessons.rows,
-        )
+        weigher = Weigher(self.stage.with_system(self.name, system), self.name, self._lessons.tessitura)
+        rows = self._lessons.rows
         weigher.scales.trust[:] = correcting
         weigher.learn(
             rows, self._lessons.places, self._choices, advice, drafts, lambda _: None, 1 if correcting else EPOCHS
@@ -98,10 +94,8 @@ class FeatureTrials:
         """Move the search on. Returns how many features were tried."""
         own, chance, done = search.branches[0].viewpoints, np.random.default_rng(search.number), list[object]()
         before, base = self.bits(own), self._unseen(own)
-        advice, tested = (
-            Advice(base[:, None].copy(), np.zeros((len(self._drafts), 1), int)),
-            self._folds == search.number % FOLDS,
-        )
+        advice = Advice(base[:, None].copy(), np.zeros((len(self._drafts), 1), int))
+        tested = self._folds == search.number % FOLDS
         stems = [[term for term in old.terms if term != gone] for old in own for gone in (None, *old.terms)]
         pairs = zip(
             chance.integers(len(stems), size=20 * TRIED),

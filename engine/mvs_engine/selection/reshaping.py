@@ -33,11 +33,9 @@ def reshape(
     search: Search, system: System, pool: Pool, shaper: Shaper, trials: Trials, report: Callable[[float], object]
 ) -> int:
     """Move the search on. Returns how many systems were tried."""
-    own, chance, every = (
-        search.branches[0].viewpoints,
-        np.random.default_rng(search.number),
-        10**6 * pool.plan.exhaustive,
-    )
+    own = search.branches[0].viewpoints
+    chance = np.random.default_rng(search.number)
+    every = 10**6 * pool.plan.exhaustive
     whole = trials.coverage(own)
 
     def changed(changes: Sequence[Change]) -> tuple[Viewpoint, ...]:
@@ -51,10 +49,8 @@ def reshape(
         stems = [*(Viewpoint(old.terms) for old in own), *pool.additional()]
         newcomers = some_of(pool.candidates([], stems), every or NEWCOMERS, chance)
         changes += [(None, new) for new in dict.fromkeys(map(shaper.fitted, newcomers)) if new not in own]
-    holder, rivals = (
-        replace(system, viewpoints=own),
-        [replace(system, viewpoints=changed([change])) for change in changes],
-    )
+    holder = replace(system, viewpoints=own)
+    rivals = [replace(system, viewpoints=changed([change])) for change in changes]
     result = trials.race(holder, rivals, search.number, lambda share: report(0.9 * share), MOST_CHANGES)
     best: dict[Viewpoint | None, Change] = {}
     for rival in result.ranking():

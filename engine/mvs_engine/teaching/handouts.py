@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from mvs_engine.engraving.mei import Captions, Row
+from mvs_engine.engraving.pages import lay_out, write_pdf, write_png, write_svg
 from mvs_engine.formats.musicxml_writer import write_musicxml
 from mvs_engine.music import VOICES, Score
 from mvs_engine.music.score import sounding
@@ -40,28 +41,14 @@ def fault_line(number: int, finding: Finding) -> str:
 
 
 def _pages(handout: Handout, paper: str, unbroken: bool = False) -> list[Element]:
-    from mvs_engine.engraving.pages import lay_out
 
     return lay_out([handout.row], handout.title, paper, unbroken, handout.preface, handout.remarks, roomy=True)
 
 
 def handout_pictures(handout: Handout, paper: str) -> list[bytes]:
     """Each page as SVG."""
-    from mvs_engine.engraving.pages import write_svg
 
     return list(map(write_svg, _pages(handout, paper)))
-
-
-def _pdf(handout: Handout, paper: str, unbroken: bool = False) -> bytes:
-    from mvs_engine.engraving.pages import write_pdf
-
-    return write_pdf(_pages(handout, paper, unbroken), handout.title)
-
-
-def _png(handout: Handout, paper: str) -> bytes:
-    from mvs_engine.engraving.pages import write_png
-
-    return write_png(_pdf(handout, paper, unbroken=True))
 
 
 def _musicxml(handout: Handout, _: str) -> bytes:
@@ -74,9 +61,9 @@ def _musicxml(handout: Handout, _: str) -> bytes:
 
 
 HANDOUT_WRITERS: dict[str, Callable[[Handout, str], bytes]] = {
-    ".pdf": _pdf,
+    ".pdf": lambda handout, paper: write_pdf(_pages(handout, paper), handout.title),
     ".musicxml": _musicxml,
     ".xml": _musicxml,
-    ".png": _png,
+    ".png": lambda handout, paper: write_png(_pages(handout, paper, unbroken=True)[0]),
 }
 """Each takes the size of paper too."""

@@ -14,7 +14,7 @@ from mvs_engine.corpus.excerpts import excerpt
 from mvs_engine.errors import InputError
 from mvs_engine.music import Key, Score
 from mvs_engine.music.pitch import alteration
-from mvs_engine.music.slices import Slices, slice_score, voice_pitch
+from mvs_engine.music.slices import Slices, scale_degrees, slice_score, voice_pitch
 from mvs_engine.theory.analysis import Label, spelled_root
 from mvs_engine.theory.cadences import PERFECT
 from mvs_engine.theory.numerals import spoken_name
@@ -60,7 +60,7 @@ def _melody(slices: Slices) -> tuple[Ints, Ints]:
     """The slices at which melody notes start, and for each all that must be the same in a match."""
     places = np.flatnonzero((slices["cont"] & 1 == 0) & (voice_pitch(slices["pitch"], 0) > 0))
     notes = slices[places]
-    degrees = (voice_pitch(notes["pitch"], 0) - 7 * notes["tonic"].astype(int)) % 12
+    degrees = scale_degrees(notes)[:, 0]
     return places, degrees + 12 * notes["minor"] + 24 * (notes["phrase"] == -1) + 48 * (notes["accent"] > 0)
 
 

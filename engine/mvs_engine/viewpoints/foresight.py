@@ -7,7 +7,7 @@ import numpy as np
 
 from mvs_engine.arrays import Ints
 from mvs_engine.jit import kernel
-from mvs_engine.music.slices import Slices
+from mvs_engine.music.slices import Slices, scale_degrees
 
 FORESIGHT = 4
 """How many notes ahead can be read: one to each byte of a column."""
@@ -45,13 +45,9 @@ def cadences(slices: Slices) -> tuple[Ints, Ints]:
     return coming - notes, starts[coming]
 
 
-def degrees(slices: Slices) -> Ints:
-    return np.asarray(((slices["pitch"] & 127) - 7 * slices["tonic"].astype(int)) % 12)
-
-
 def coming_key(slices: Slices) -> Ints:
     """The altered degrees that the melody has from each slice to the end of its phrase."""
-    altered = ALTERS[slices["minor"], degrees(slices)] * (slices["pitch"] & 127 > 0)
+    altered = ALTERS[slices["minor"], scale_degrees(slices)[:, 0]] * (slices["pitch"] & 127 > 0)
     sums, bits = np.zeros((len(slices) + 1, 5), np.int32), np.arange(5)
     np.cumsum(altered[:, None] >> bits & 1, axis=0, out=sums[1:])
     last = np.maximum(cadences(slices)[1], np.arange(len(slices)))

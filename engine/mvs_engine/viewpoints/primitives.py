@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mvs_engine.music.slices import Slices
-from mvs_engine.viewpoints.foresight import cadences, coming_key, degrees, echoes
+from mvs_engine.music.slices import Slices, scale_degrees
+from mvs_engine.viewpoints.foresight import cadences, coming_key, echoes
 
 Array = NDArray[Any]
 ATTRIBUTES = ("Duration", "Cont", "Pitch")
@@ -172,7 +172,7 @@ _BEYOND = {
     "CadenceDegree": _ahead(
         "coming cadence",
         "The scale degree on which the melody's phrase will end.",
-        lambda s: degrees(s)[cadences(s)[1]],
+        lambda s: scale_degrees(s[cadences(s)[1]])[:, 0],
     ),
     "EchoLength": _ahead(
         "length of the echo",
