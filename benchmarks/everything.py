@@ -85,11 +85,16 @@ def on_a_corpus(folder, source, user):
     """The same, for those that need no tune."""
     corpus, bench, style = api.load_corpus(source), user.window.workbench, ("--corpus", source)
     v0, v3, fnn = map(api.load_model, ("v0", "v3", "fnn"))
-    plan = api.Plan(tasks=("S Duration",))
+    plan = api.Plan(tasks=("S Duration",), halt=0.05)
+
+    def evaluate():
+        bench.draft.start_from(v0)  # Or the editor would measure the model before it too.
+        bench.draft.start_from(v3)
 
     def select():
         bench.draft.start_from(v0)
         bench.selector.tasks.setCurrentText(*plan.tasks)
+        bench.selector.fields.controls["halt"].setValue(plan.halt)
         bench.selector.start.click()
 
     def train():
@@ -98,11 +103,11 @@ def on_a_corpus(folder, source, user):
         bench.trainer.texts["patience"].setText("2")
         bench.trainer.start.click()
 
-    selecting = "select", "--model", "v0", "--task", *plan.tasks, "-o", folder, *style
+    selecting = "select", "--model", "v0", "--task", *plan.tasks, "--halt", str(plan.halt), "-o", folder, *style
     training = "train", "--model", "fnn", "--patience", "2", "-o", folder, *style
     composing = "compose", "-o", folder, *style
     yield "compose", lambda: api.compose(api.Form(), v0, corpus), composing, user.window.composer.go.click
-    yield "evaluate", lambda: api.evaluate(v3, corpus), ("evaluate", *style), lambda: bench.draft.start_from(v3)
+    yield "evaluate", lambda: api.evaluate(v3, corpus), ("evaluate", *style), evaluate
     yield "select", lambda: api.select(v0, corpus, plan), selecting, select
     yield "train", lambda: api.train(fnn, corpus, {"patience": [2]}), training, train
 

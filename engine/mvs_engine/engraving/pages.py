@@ -7,7 +7,7 @@ import textwrap
 import xml.etree.ElementTree as ET
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, cast
 
@@ -18,6 +18,7 @@ from mvs_engine.engraving.rendering import (
     SPACE,
     glyphs_of,
     heads_of,
+    numbers_in,
     plain_svg,
     render,
     shapes_in,
@@ -54,6 +55,7 @@ SPACING = {"spacingLinear": 0.3, "spacingNonLinear": 0.55, "minLastJustification
 # For a pencil: a staff 8 mm high, with space between the notes and around the staves.
 ROOMY = {"unit": 11, "spacingLinear": 0.52, "spacingStaff": 13, "spacingBracketGroup": 13, "spacingSystem": 5}
 DOTS_AN_INCH, MOST_DOTS = 200, 32_000
+_MOVE = re.compile(r"M(-?[\d.]+) (-?[\d.]+)")
 
 
 def lay_out(
@@ -98,14 +100,7 @@ def lay_out(
 
 
 def _shapes(page: ET.Element) -> list[ET.Element]:
-    """Straight lines of one thickness become one path, since a PDF's time goes by the number of shapes."""
-    shapes, lines = [], defaultdict(list)
-    for shape in (shape for system in systems_of(page) for shape in shapes_in(system)):
-        if shape.keys() == ["d", "stroke-width"] and re.fullmatch(r"M[\d -]+L[\d -]+", shape.attrib["d"]):
-            lines[shape.attrib["stroke-width"]].append(shape.attrib["d"])
-        else:
-            shapes.append(shape)
-    return [*(ET.Element("path", {"d": " ".join(own), "stroke-width": width}) for width, own in lines.items()), *shapes]
+    return [shape for system in systems_of(page) for shape in shapes_in(system)]
 
 
 def _rings(page: ET.Element, rows: Sequence[Row]) -> list[ET.Element]:
@@ -156,6 +151,28 @@ def write_svg(page: ET.Element, portable: bool = False) -> bytes:
     return ET.tostring(page, encoding="unicode").encode().replace(INK, b"#000000")
 
 
+def _gathered(page: ET.Element) -> ET.Element:
+    """Its shapes without its text. A PDF's time goes by their number, so like lines and glyphs become one path."""
+    outlines = {f"#{glyph.get('id')}": glyph[0].attrib["d"] for glyph in page[0]}
+    group, paths = ET.Element("g", page[-1].attrib), defaultdict(list)
+    for shape in page[-1]:
+        if shape.tag == "use":
+            x, y, wide, high = numbers_in(shape.attrib["transform"])
+            # A glyph is upside down, and only the moves in its outline are absolute.
+            outline, shift = outlines[shape.attrib["xlink:href"]], partial(_moved, x / wide, -y / high)
+            paths["transform", f"scale({wide}, {-high})", outline].append(_MOVE.sub(shift, outline))
+        elif shape.keys() == ["d", "stroke-width"] and re.fullmatch(r"M[\d -]+L[\d -]+", shape.attrib["d"]):
+            paths["stroke-width", shape.attrib["stroke-width"], ""].append(shape.attrib["d"])
+        elif shape.tag != "text":
+            group.append(shape)
+    group.extend(ET.Element("path", {name: value, "d": " ".join(own)}) for (name, value, _), own in paths.items())
+    return group
+
+
+def _moved(x: float, y: float, move: re.Match[str]) -> str:
+    return f"M{x + float(move[1]):.0f} {y + float(move[2]):.0f}"
+
+
 def write_pdf(pages: Sequence[ET.Element], title: str) -> bytes:
     """Notes are outlines, and text stays text."""
     pdf = _document()
@@ -163,7 +180,7 @@ def write_pdf(pages: Sequence[ET.Element], title: str) -> bytes:
     for page in pages:
         left, top, width, height = (float(number) / UNITS for number in page.attrib["viewBox"].split())
         pdf.add_page(format=(width, height))
-        texts, page[-1][:] = page[-1].findall("text"), [shape for shape in page[-1] if shape.tag != "text"]
+        texts, page[:] = page[-1].findall("text"), [_gathered(page)]
         page.set("viewBox", f"0 0 {width * UNITS:g} {height * UNITS:g}")
         page[-1].set("transform", f"translate({-left * UNITS:g}, {-top * UNITS:g})")
         pdf.image(io.BytesIO(ET.tostring(page).replace(INK, b"#000000")), 0, 0, width, height)

@@ -109,7 +109,7 @@ def _chords(corpus: Corpus, found: Ints, key: Key) -> list[list[Label]]:
     slices, places = corpus.slices[near], np.cumsum(near) - 1
     read = read_sonorities(slices)[1:]
     segments = find_segments(slices, read)
-    stops, every = [segment.stop for segment in segments], []
+    stops, every = np.array([segment.stop for segment in segments]), []
     for notes in places[found]:
         low, high = np.searchsorted(stops, notes[[0, -1]], "right")
         under, labels = [s for s in segments[low : high + 1] if s.first <= notes[-1]], []
