@@ -15,7 +15,6 @@ from mvs_engine.music.editing import opening, phrase_at
 from mvs_engine.theory.numerals import DIALECTS
 from mvs_studio import theme
 from mvs_studio.help.lessons import lessons
-from mvs_studio.sound.outputs import MidiPort, midi_ports
 from mvs_studio.state import edits
 from mvs_studio.state.document import NO_NOTES, Document, Selection
 from mvs_studio.state.preferences import recalled
@@ -309,6 +308,8 @@ class Menus:
         self.outputs.aboutToShow.connect(self._list_outputs)
 
     def _list_outputs(self) -> None:
+        from mvs_studio.sound.midi_port import MidiPort, midi_ports  # The window need not wait for mido.
+
         player, ports = self.window.player, midi_ports()
         self.outputs.clear()
         current = player.output.name if isinstance(player.output, MidiPort) else ""

@@ -29,8 +29,8 @@ GROWTH_SECONDS = 0.12
 def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     """Do ahead of the first click all that does not depend on the tune."""
     start_compiling()
-    corpus = load_corpus(source, job.progress)
     import_module("pyqtgraph")  # Or the window would stop for it when the first profile is drawn.
+    corpus = load_corpus(source, job.progress)
     import_numba()
     finish_compiling(job.progress)
     # A style with no major pieces in four parts may still serve for others.

@@ -3,7 +3,6 @@
 from time import monotonic
 from typing import Any
 
-import mido
 from PySide6.QtCore import QObject, Qt, Signal
 
 from mvs_studio.writing.writer import Writer
@@ -14,6 +13,8 @@ CHORD_SECONDS = 0.06
 
 def midi_keyboards() -> list[str]:
     """None where the system has no MIDI. ALSA's loop-back port is not a keyboard."""
+    import mido
+
     try:
         return [name for name in mido.get_input_names() if "Midi Through" not in name]
     except (ImportError, OSError):
@@ -47,6 +48,8 @@ class MidiKeyboard(QObject):
                 self._open(self.name if self.name in names else names[0])
 
     def _open(self, name: str) -> None:
+        import mido
+
         try:
             self._port, self.name = mido.open_input(name, callback=self._hear), name
         except (ImportError, OSError) as error:

@@ -11,6 +11,7 @@ from mvs_engine.corpus.tunes import outline
 from mvs_engine.errors import InputError
 from mvs_engine.formats import bytes_of
 from mvs_engine.formats.limits import check_size
+from mvs_engine.formats.unpacking import text_of
 from mvs_engine.music import CROTCHET, Bar, Key, Note, Score
 from mvs_engine.music.pulse import Pulse
 from mvs_engine.music.slices import PULSE, Slices, slice_score
@@ -20,7 +21,7 @@ UNIT = CROTCHET // PULSE
 
 def read_note_lists(path: Path) -> Corpus:
     try:
-        entries = json.loads(bytes_of(path))
+        entries = json.loads(text_of(bytes_of(path)))
         sliced = [_slices(entry) for entry in entries]
         pieces = [
             Piece(str(e["name"]), str(e["name"]), "", outline(s), len(s)) for e, s in zip(entries, sliced, strict=True)

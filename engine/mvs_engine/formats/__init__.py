@@ -43,12 +43,12 @@ def read_source(path: Path | str, choices: Choices | None = None) -> Source:
     return read_bytes(str(path), bytes_of(Path(path)), choices or Choices())
 
 
-def bytes_of(path: Path) -> bytes:
+def bytes_of(path: Path, most: int = MAX_BYTES) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: this is {'a folder, ' * path.is_dir()}not a file")
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES >> 20} MB")
+        if path.stat().st_size > most:
+            raise InputError(f"{path}: the file is larger than the limit of {most >> 20} MB")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error

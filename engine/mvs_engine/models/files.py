@@ -1,6 +1,7 @@
 """Model files, as docs/models.md describes."""
 
 import json
+import os
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from mvs_engine.errors import InputError
+from mvs_engine.formats import bytes_of
+from mvs_engine.formats.unpacking import text_of
 from mvs_engine.models.checking import check_networks, check_order, check_system
 from mvs_engine.models.network_files import network_data, parse_network
 from mvs_engine.models.spec import (
@@ -26,7 +29,7 @@ from mvs_engine.models.spec import (
     Task,
 )
 from mvs_engine.music import VOICES
-from mvs_engine.networks.archives import packed, unpacked
+from mvs_engine.networks.archives import MOST_BYTES, packed, unpacked
 from mvs_engine.networks.weights import Weights
 from mvs_engine.storage import write_file
 from mvs_engine.viewpoints.notation import Viewpoint
@@ -60,20 +63,14 @@ def model_names() -> list[str]:
 def load_model(source: str | Path) -> Model:
     """A built-in model by name, or a model file."""
     source = "v5a" if source == "v5" else source
-    built_in = source in model_names()
+    if source in model_names():
+        return parse_model(json.loads((BUILT_IN / f"{source}.json").read_bytes()), str(source))
+    if not os.path.exists(source):  # noqa: PTH110 - a Path raises an error for a name that is too long
+        raise InputError(f"{source}: there is no such model; give a file or one of {', '.join(model_names())}")
+    data, name = bytes_of(Path(source), MOST_BYTES), Path(source).stem
     try:
-        data = (BUILT_IN / f"{source}.json" if built_in else Path(source)).read_bytes()
-        name = str(source) if built_in else Path(source).stem
-        if data.startswith(b"PK"):
-            about, sets = unpacked(data)
-            return parse_model(about, name, sets)
-        return parse_model(json.loads(data), name)
-    except FileNotFoundError as error:
-        raise InputError(
-            f"{source}: there is no such model; give a file or one of {', '.join(model_names())}"
-        ) from error
-    except OSError as error:
-        raise InputError(f"{source}: {error.strerror}") from error
+        about, sets = unpacked(data) if data.startswith(b"PK") else (json.loads(text_of(data)), [])
+        return parse_model(about, name, sets)
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
     except (ValueError, RecursionError) as error:
