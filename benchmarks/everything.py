@@ -3,7 +3,6 @@
 Then come the times of starting up. It needs a display, and takes about a quarter of an hour.
 """
 
-import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -133,7 +132,6 @@ def table(folder, user):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        os.environ["MVS_DATA"] = name
         share_the_interpreter()
         application = QApplication([])
         table(name, driver := Driver())

@@ -1,6 +1,8 @@
 """How quickly the real window answers, on a hymn of 16 bars. It needs a display, or QT_QPA_PLATFORM=offscreen."""
 
+import os
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
@@ -20,6 +22,9 @@ from shared import benchmark_tunes
 
 class Driver:
     def __init__(self):
+        # The window must neither take up nor overwrite the user's own layout.
+        self._data = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        os.environ["MVS_DATA"] = self._data.name
         self.window = Window(Speakers([miniaudio.Backend.NULL]))
         self.studio, self.stalls, self._last = self.window.studio, [], time.perf_counter()
         self._pulse = QTimer(timerType=Qt.TimerType.PreciseTimer, interval=1, timeout=self._beat)

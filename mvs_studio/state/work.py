@@ -68,7 +68,9 @@ def make(take: Take, book: RuleBook, job: Job, grown: Callable[[Profile], None])
                 due = time.monotonic() + max(GROWTH_SECONDS, 6 * (time.monotonic() - started))
 
         if take.settings:
-            result = harmonise(score, take.model, corpus, take.settings, take.fixed, job.progress, so_far)
+            result = harmonise(
+                score, take.model, corpus, take.settings, take.fixed, job.progress, None if take.before else so_far
+            )
             score, notices = result.score, result.notices
         explainer = Explainer(score, take.model, corpus, take.settings, progress=job.progress)
         profile, notices = explainer.profile, (*notices, *filter(None, [explainer.note_on_corpus]))

@@ -51,6 +51,8 @@ def _combined(corpora: tuple[Corpus, ...]) -> Corpus:
 
 
 def _load(source: str | Path, progress: Progress) -> Corpus:
+    if source == "bach" and (known := _loaded.get(NAMES["bach"])):
+        return known[1]  # The chorales do not change, and to look at them all would hold up every edit.
     path = chorale_files()[0].parent if source == "bach" else hymnal.folder() if source == "hymnal" else Path(source)
     if source == "hymnal" and not path.is_dir():
         raise InputError("the Hymnal has not been downloaded: get it in the Styles panel, or with “mvs download”")
@@ -58,7 +60,7 @@ def _load(source: str | Path, progress: Progress) -> Corpus:
         raise InputError(f"{source}: there is no such corpus; give “bach”, “hymnal”, a folder of scores or a JSON file")
     files = chorale_files() if source == "bach" else scores_in(path) if path.is_dir() else [path]
     name = style_name(source)
-    with _locks.setdefault(key := f"{name} {path}", threading.Lock()):
+    with _locks.setdefault(key := name if source == "bach" else f"{name} {path}", threading.Lock()):
         current = cache.stamp(files)
         if key not in _loaded or _loaded[key][0] != current:
             corpus = (
