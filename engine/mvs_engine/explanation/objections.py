@@ -23,7 +23,7 @@ from mvs_engine.theory.sonority import BASS, place_sonorities, read_sonorities
 # In nats: a smaller difference in taste is not worth giving as the reason.
 NOTABLE = 1.4
 REASONS = [
-    *(f"of a liberty: {rule.title.lower()}" for rule in RULES),
+    *(f"of a liberty: {rule.words}" for rule in RULES),
     *(d.reason for d in DISLIKES),
     *(i.reason for i in IDIOMS),
 ]
@@ -73,7 +73,7 @@ class Objector:
                 if record["pitch"][BASS] == records[-1]["pitch"][BASS] and not self._melodic
                 else None
             )
-            faults = [[RULES[n].title.lower() for n in np.flatnonzero(c[:RULE_COUNT] >= FAULT)] for c in (own, then)]
+            faults = [[RULES[n].words for n in np.flatnonzero(c[:RULE_COUNT] >= FAULT)] for c in (own, then)]
             worse = own - costs[-1]
             found.append(
                 Objections(spelled, label, faults[0], faults[1], REASONS[worse.argmax()] * bool(worse.max() >= NOTABLE))

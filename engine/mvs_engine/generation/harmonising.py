@@ -115,4 +115,4 @@ def _blame(finding: Finding, fixed: Score) -> str:
         return ""
     *_, note, voice = min(near)
     lock = f"The locked {note.pitch} in the {VOICE_NAMES[voice]} at {fixed.where(note.onset)}"
-    return f"{lock} left no clean solution ({finding.rule.title.lower()})."
+    return f"{lock} left no clean solution ({finding.rule.words})."

@@ -33,6 +33,11 @@ class Rule:
     blames_start: bool
     """Whether the fault is placed at its first chord, though only a later one reveals it."""
 
+    @property
+    def words(self) -> str:
+        """Its title within a sentence. A numeral keeps its capital."""
+        return self.title[0].lower() + self.title[1:] if self.title[1].islower() else self.title
+
 
 RULES: list[Rule] = []
 PROFILES = {"bach": "Bach chorale", "strict": "Strict common practice"}
