@@ -1,6 +1,6 @@
 """Each feature through the Python functions, the command line and the window, on three lengths and two corpora.
 
-Then come the times of starting up. It needs a display, and takes about a quarter of an hour.
+Then come the times of starting up. It needs a display, and takes about 11 minutes.
 """
 
 import tempfile
