@@ -104,6 +104,11 @@ def test_the_tenor_sounds_the_same_in_either_clef(text):
     assert notes_of(tenors[0]) == notes_of(tenors[1]) == notes_of(typed_score("A3 C4:2 B3"))
 
 
+def test_an_additive_time_signature_in_kern_is_its_sum(text):
+    added, plain = (text(".krn", f"**kern\n*M{m}/8\n4d\n=1\n4.e\n4d\n=2\n4.c\n==\n*-\n") for m in ("3+2", "5"))
+    assert (added.bars, str(added.bars[0].metre)) == (plain.bars, "5/8")
+
+
 def test_midi_in_flat_keys(midi):
     assert (
         names(midi(crotchets(63, 68, 70, 63), mido.MetaMessage("key_signature", key="Eb")).melody) == "E♭4 A♭4 B♭4 E♭4"

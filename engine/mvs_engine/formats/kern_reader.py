@@ -29,6 +29,8 @@ def read_kern(data: bytes, choices: Choices) -> Draft:
     check_size(len(re.findall(r"(?<!\S)[(\[{&]*\d", piece)), 0)
     if not re.search(r"^\*-", piece, re.MULTILINE):
         raise InputError("the file ends too soon: its spines are not closed with *-")
+    # music21 would pass over an additive time signature, such as 3+2/8.
+    piece = re.sub(r"(?<=\*M)\d{1,3}(\+\d{1,3})+(?=/)", lambda beats: str(sum(map(int, beats[0].split("+")))), piece)
     try:
         with warnings.catch_warnings(action="ignore"):
             # music21 takes the dots of a barline with no number as facing both ways.
