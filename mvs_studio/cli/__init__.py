@@ -3,8 +3,10 @@
 import atexit
 import gc
 import json
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from mvs_studio.cli.options import parse
@@ -29,5 +31,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     text = json.dumps(report.data) if options.json else "\n".join(report.lines)
     # A Windows console or pipe may have no sharp sign.
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), end="\n" * bool(text))
+    with suppress(BrokenPipeError):  # A reader such as `head` may want no more.
+        print(text.encode(encoding, "replace").decode(encoding), end="\n" * bool(text))
     return int(report.failed)
+
+
+def command() -> int:
+    """The installed `mvs`. It does not wait for Python to take Numba and LLVM apart, which takes 30 ms."""
+    status = 1
+
+    # Being registered before any library is imported, this runs after their own clearing up.
+    @atexit.register
+    def leave() -> None:
+        with suppress(BrokenPipeError):
+            sys.stdout.flush()
+        os._exit(status)
+
+    try:
+        status = main()
+    except SystemExit as stop:
+        status = int(stop.code or 0)
+    return status

@@ -49,6 +49,18 @@ def test_help_and_the_first_screen_wait_for_no_library_that_they_do_not_need():
     assert for_help & {*slow, "numpy", "PySide6", "verovio", "usage:"} == {"usage:"}
 
 
+def test_the_installed_command_leaves_with_all_its_output_and_its_status(tmp_path, tunes):
+    def mvs(*arguments):
+        done = subprocess.run([Path(sys.executable).with_name("mvs"), *arguments], capture_output=True, text=True)
+        return done.returncode, (done.stdout.split() or [""])[0], bool(done.stderr)
+
+    write_score(tunes["Dundee"], tune := tmp_path / "tune.musicxml")
+    assert mvs("info", tune) == (0, "Dundee", False)
+    assert mvs("--help") == (0, "usage:", False)
+    assert mvs("info", tmp_path / "missing.mid") == (1, "", True)
+    assert mvs("no-such-command") == (2, "", True)
+
+
 def test_a_file_that_the_desktop_sends_is_opened(user, tunes, tmp_path):
     write_score(tunes["Dundee"], tmp_path / "tune.musicxml")
     assert FileOpener(user.window).eventFilter(user.window, QFileOpenEvent(str(tmp_path / "tune.musicxml")))
