@@ -52,8 +52,9 @@ def check(way):
         Path(folder, "lesson.py").write_text(FIRST_LESSON, "utf-8")
         own = {"MVS_CACHE": f"{folder}/cache", "MVS_DATA": f"{folder}/data", "QT_QPA_PLATFORM": "offscreen"}
         printed = run(python, "-I", "lesson.py", env=os.environ | own, stdout=subprocess.PIPE).stdout
+        errors = "".join(log.read_text("utf-8") for log in Path(folder, "data").glob("errors.log"))
     print(f"From {way}: {printed.strip()}")
-    assert "[True, True, True]" in printed
+    assert "[True, True, True]" in printed and not errors, errors
 
 
 if __name__ == "__main__":

@@ -25,6 +25,9 @@ from mvs_studio.state.jobs import Job
 
 GROWTH_SECONDS = 0.12
 
+# Numba imports this package and pyqtgraph one of its modules. From two threads at once, both would fail.
+import_module("colorama")
+
 
 def prepare(source: Sequence[str], models: Sequence[Model], job: Job) -> Corpus:
     """Do ahead of the first click all that does not depend on the tune."""

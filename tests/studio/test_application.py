@@ -45,6 +45,8 @@ def test_help_and_the_first_screen_wait_for_no_library_that_they_do_not_need():
 
     slow = {"numba", "music21", "pyqtgraph", "jax", "fpdf", "joblib"}
     assert imported("import mvs_studio.window") & {*slow, "mvs_studio.window"} == {"mvs_studio.window"}
+    # Two background threads that both came upon it first would break each other's import.
+    assert "colorama.win32" in imported("import mvs_studio.window")
     for_help = imported("from mvs_studio.cli import main; main(['--help'])")
     assert for_help & {*slow, "numpy", "PySide6", "verovio", "usage:"} == {"usage:"}
 

@@ -31,9 +31,10 @@ def titled(corpus: Corpus) -> Corpus:
 
 
 def _titles() -> dict[str, str]:
-    from music21.corpus.chorales import ChoraleList, ChoraleListRKBWV
+    # Importing the inner module by name would fail if another thread had just begun on music21.
+    from music21 import corpus
 
-    lists = ChoraleList(), ChoraleListRKBWV()  # type: ignore[no-untyped-call]
+    lists = corpus.chorales.ChoraleList(), corpus.chorales.ChoraleListRKBWV()  # type: ignore[no-untyped-call]
     return {
         number: entry["title"].replace("AAch", "Ach") for listing in lists for number, entry in listing.byBWV.items()
     }
