@@ -71,7 +71,8 @@ class ThresholdPanel(QWidget):
         reset = button("Reset", lambda: studio.edit("Reset thresholds", partial(edits.with_settings, adventure=0.5)))
         about = label(
             "A choice is cut if it is less likely than this share of the likeliest. "
-            "“Left” counts those that survive at the selected chord.",
+            "“Left” counts those that survive at the selected chord. "
+            "A, T and B are the voices, and Cont is whether a note is held or struck.",
             True,
         )
         self.setLayout(
